@@ -1,0 +1,5 @@
+import sys
+
+from parejas.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,93 @@
+"""Child processes that cannot outlive their parent, even one that is killed."""
+
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from parejas.errors import ParejasError
+
+ANSWER = "parejas:"  # Marks the child's answer among whatever its libraries print.
+GRACE_SECONDS = 3
+
+
+class Child:
+    def __init__(self, what: str, process: "subprocess.Popen[str]", log: IO[str]) -> None:
+        self._what, self._process, self._log = what, process, log
+
+    def answer(self) -> str:
+        """Wait for the line that the child gives to `answer`."""
+        for line in self._process.stdout or ():
+            if line.startswith(ANSWER):
+                return line.removeprefix(ANSWER).rstrip("\n")
+        self._log.seek(0)
+        raise ParejasError(f"{self._what} failed:\n{self._log.read()[-2000:]}")
+
+
+@contextmanager
+def running(
+    what: str, module: str, *arguments: str, env: Mapping[str, str] | None = None
+) -> Iterator[Child]:
+    """Run one of our modules until the block ends. It must work inside `bound_to_parent`."""
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as log,
+        subprocess.Popen(
+            # -P keeps files in the user's current folder from shadowing the modules that we import.
+            [sys.executable, "-P", "-m", module, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env=env,
+            text=True,
+            errors="replace",
+            start_new_session=True,  # Ctrl-C reaches the parent alone, which stops things in order.
+        ) as process,
+    ):
+        try:
+            yield Child(what, process, log)
+        finally:
+            # This closes the child's input, and waits for all who share its output to end.
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=GRACE_SECONDS)
+            process.kill()
+
+
+def answer(line: str) -> None:
+    print(f"\n{ANSWER}{line}", flush=True)
+
+
+@contextmanager
+def bound_to_parent() -> Iterator[Path]:
+    """Exit when standard input closes, which the system does however the parent ends.
+
+    Gives a private folder that is deleted at that point.
+    """
+    scratch = Path(tempfile.mkdtemp(prefix="parejas-"))
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        try:
+            children = multiprocessing.active_children()
+            for process in children:
+                process.kill()
+            for process in children:
+                process.join(1)
+            shutil.rmtree(scratch, ignore_errors=True)
+        finally:
+            os._exit(0)
+
+    watcher = threading.Thread(target=wait, daemon=True)
+    watcher.start()
+    try:
+        yield scratch
+    except BaseException:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
+    watcher.join()

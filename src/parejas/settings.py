@@ -1,0 +1,59 @@
+"""The settings of a mining run: one validated model, read from TOML."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from parejas.corpus.text import read_text
+from parejas.errors import InputError
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class Settings(BaseModel):
+    """`config/parejas.toml` explains each one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    model: str = Field(DEFAULT_MODEL, min_length=1)
+    min_score: float = Field(3.0, ge=0, le=4)
+    recall: float = Field(0.99, gt=0, le=1)
+    exhaustive: bool = False
+    same_document: bool = False
+    different_outlets: bool = False
+    window_days: int | None = Field(None, ge=0, le=1_000_000)
+    text_field: str = Field("text", min_length=1)
+    workers: int | None = Field(None, ge=1)
+
+    def that_shape_results(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"workers"})
+
+
+def load_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:
+    """The defaults, under the file's values, under `overrides`."""
+    text = read_text(config) if config else ""
+    try:
+        return Settings(**(tomllib.loads(text) | dict(overrides)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{config} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        where = "" if name in overrides else f"{config}, line {_line_of(name, text)}: "
+        if problem["type"] != "extra_forbidden":
+            cause = f"{name} cannot be {problem['input']!r}. {problem['msg']}."
+        elif close := difflib.get_close_matches(name.lower(), Settings.model_fields, n=1):
+            cause = f"There is no setting {name}. Did you mean {close[0]}?"
+        else:
+            cause = f"There is no setting {name}. These exist: {', '.join(Settings.model_fields)}."
+        raise InputError(where + cause) from None
+
+
+def _line_of(name: str, toml: str) -> int:
+    key = re.search(rf"""^[ \t\["']*{re.escape(name)}(?![\w-])""", toml, re.MULTILINE)
+    return toml.count("\n", 0, key.start() if key else 0) + 1

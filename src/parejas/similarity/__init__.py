@@ -1,0 +1,1 @@
+"""How alike two sentences are: the encoder, the sketch and the scorer."""

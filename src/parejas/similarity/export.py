@@ -1,0 +1,120 @@
+"""Exports a model to the fastest back end that gives right answers on this processor.
+
+Run as a child process by `parejas.similarity.models.ensure_export`.
+"""
+
+import hashlib
+import shutil
+import sys
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import openvino as ov
+from filelock import FileLock
+
+from parejas import child
+from parejas.arrays import unit_rows
+from parejas.errors import InputError
+from parejas.similarity import models
+from parejas.similarity.alignment import spread_of
+from parejas.similarity.encoder import Encoder, Tokeniser, runtime_settings
+
+if TYPE_CHECKING:
+    from parejas.similarity.tracing import Traced
+
+WORST_COSINE = 0.97
+MEAN_COSINE = 0.995
+FINGERPRINT_SENTENCE = "El tren de la mañana llegó a la estación con veinte minutos de retraso."
+
+
+def sample_sentences() -> tuple[list[str], list[str]]:
+    """Model-written sentences on unrelated subjects: those to calibrate on and those to check."""
+    lines = (files("parejas.similarity") / "sample-sentences.txt").read_text("utf-8").splitlines()
+    return [line for i, line in enumerate(lines) if i % 4], lines[::4]
+
+
+def backends(traced: "Traced", folder: Path) -> Iterator[tuple[str, ov.Model, str]]:
+    """Each back end's name, graph and floating-point precision, fastest first."""
+    import nncf
+
+    tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
+    windows = [np.array([tokenise(text)[0][0].ids]) for text in sample_sentences()[0]]
+    inputs = nncf.Dataset([(ids, np.ones_like(ids)) for ids in windows])
+    quantised = nncf.quantize(
+        traced.graph, inputs, model_type=nncf.ModelType.TRANSFORMER, subset_size=len(windows)
+    )
+    yield "openvino-int8", quantised, "f32"
+    if "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        yield "openvino-bf16", traced.graph, "bf16"
+    yield "openvino-fp32", traced.graph, "f32"
+
+
+def write_export(model: str, folder: Path) -> None:
+    from parejas.similarity.tracing import trace
+
+    traced = trace(model)
+    traced.tokenizer.save(str(folder / models.TOKENIZER_FILE))
+    tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
+    # The original cuts a text that needs two windows, so it is no reference for one.
+    checks = [text for text in sample_sentences()[1] if len(tokenise(text)[0]) == 1]
+    reference = unit_rows(traced.model.encode([FINGERPRINT_SENTENCE, *checks]))
+
+    agreement: dict[str, float] = {}
+    for backend, graph, precision in backends(traced, folder):
+        settings = runtime_settings(threads=1) | {"INFERENCE_PRECISION_HINT": precision}
+        network = ov.Core().compile_model(graph, "CPU", settings).export_model().getvalue()
+        (folder / models.NETWORK_FILE).unlink(missing_ok=True)  # The last one tried is mapped.
+        (folder / models.NETWORK_FILE).write_bytes(network)
+        export = models.Export(
+            folder=folder,
+            model=model,
+            revision=traced.revision,
+            backend=backend,
+            digest=hashlib.sha256(network).hexdigest()[:16],
+            agreement={},
+            dimensions=reference.shape[1],
+            max_tokens=traced.max_tokens,
+            pad_id=traced.pad_id,
+            prompt=traced.prompt,
+            fingerprint=reference[0, :16].tolist(),
+        )
+        encoder = Encoder(export, threads=1)
+        cosines = np.nan_to_num(
+            (encoder.vectors([FINGERPRINT_SENTENCE, *checks]) * reference).sum(1)
+        )
+        agreement[backend] = round(float(cosines.min()), 4)
+        if cosines.min() >= WORST_COSINE and cosines.mean() >= MEAN_COSINE:
+            measured = {"agreement": agreement, "spread": spread_of(encoder, sample_sentences()[1])}
+            facts = export.model_copy(update=measured).model_dump_json(exclude={"folder"})
+            (folder / models.FACTS_FILE).write_text(facts, "utf-8")
+            return
+    raise InputError(f"No export of the model {model} agrees with the original: {agreement}.")
+
+
+def export_once(model: str) -> None:
+    """The system frees a dead process's lock, and the export appears in one rename."""
+    folder = models.export_folder(model)
+    partial = folder.with_suffix(".partial")
+    with FileLock(folder.with_suffix(".lock")):
+        if models.cached_export(model):
+            return
+        for stale in (partial, folder):
+            shutil.rmtree(stale, ignore_errors=True)
+        partial.mkdir()
+        try:
+            write_export(model, partial)
+            partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    with child.bound_to_parent():
+        try:
+            export_once(sys.argv[1])
+            child.answer("")
+        except InputError as error:
+            child.answer(str(error))

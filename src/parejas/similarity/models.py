@@ -1,0 +1,83 @@
+"""Finds the export of a model in the user's cache, and has it made if it is missing."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+from pydantic import BaseModel, ConfigDict
+
+from parejas import child
+from parejas.cache import cache_folder
+from parejas.errors import InputError
+
+EXPORT_VERSION = 1
+NETWORK_FILE = "network.blob"
+TOKENIZER_FILE = "tokenizer.json"
+FACTS_FILE = "export.json"
+
+
+class Export(BaseModel):
+    """A model made ready for this processor."""
+
+    model_config = ConfigDict(frozen=True)
+
+    folder: Path
+    model: str
+    revision: str | None  # the hub's commit; a model from a folder has none
+    backend: str
+    digest: str
+    agreement: dict[str, float]  # the worst cosine to fp32 of each back end that was tried
+    dimensions: int
+    max_tokens: int
+    pad_id: int
+    prompt: str
+    # The start of the fp32 vector of a fixed sentence. It identifies a model under any name.
+    fingerprint: tuple[float, ...]
+    # One minus the usual cosine, and alignment, of unrelated sentences.
+    spread: tuple[float, float] = (1.0, 1.0)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def export_folder(model: str) -> Path:
+    """A compiled network suits one runtime and processor, and machines may share a home folder."""
+    core = ov.Core()
+    key: list[object] = [
+        EXPORT_VERSION,
+        ov.get_version(),
+        core.get_property("CPU", "FULL_DEVICE_NAME"),
+        core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"),
+        np.show_config(mode="dicts")["SIMD Extensions"],
+    ]
+    if Path(model).is_dir():
+        files = sorted(path for path in Path(model).resolve().rglob("*") if path.is_file())
+        key += [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    else:
+        key.append(model)
+    return cache_folder("models") / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]
+
+
+def cached_export(model: str) -> Export | None:
+    folder = export_folder(model)
+    if not all((folder / name).exists() for name in (FACTS_FILE, NETWORK_FILE, TOKENIZER_FILE)):
+        return None
+    return Export(folder=folder, **json.loads((folder / FACTS_FILE).read_bytes()))
+
+
+def ensure_export(model: str, say: Callable[[str], None] = lambda _: None) -> Export:
+    """The export of `model`, a hub name or a folder."""
+    if export := cached_export(model):
+        return export
+    say(f"Fetching and exporting {model}. This happens once, and takes a minute or two.")
+    # In its own process: PyTorch is slow to import, and its OpenMP can clash with that of FAISS.
+    with child.running(
+        f"Exporting the model {model}", "parejas.similarity.export", model
+    ) as helper:
+        problem = helper.answer()
+    if export := cached_export(model):
+        return export
+    raise InputError(problem or f"The files of the model {model} changed during its export.")

@@ -1,0 +1,39 @@
+"""The words of a sentence, as the scorer and the sketch both see them."""
+
+import json
+import re
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+
+WEIGHTS = Path(__file__).with_name("weights")
+IDF_FILE = WEIGHTS / "idf.json"
+WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+_ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")
+
+
+@lru_cache(maxsize=200_000)
+def fold(word: str) -> str:
+    """Lower case without accents, but with ñ, so that "Qué" is "que" and "año" is not "ano"."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", word.lower()))
+    return unicodedata.normalize("NFC", bare)
+
+
+def folded_words(sentence: str) -> list[str]:
+    return list(map(fold, WORD.findall(sentence)))
+
+
+class Idf(dict[str, float]):
+    """The inverse document frequency of folded words in news sentences."""
+
+    def __init__(self, words: dict[str, float], unseen: float) -> None:
+        super().__init__(words)
+        self.unseen = unseen
+
+    def __missing__(self, word: str) -> float:
+        return self.unseen
+
+
+@cache
+def shipped_idf() -> Idf:
+    return Idf(**json.loads(IDF_FILE.read_bytes()))

@@ -1,0 +1,1 @@
+"""The scripts that make the weights in `src/parejas/similarity/weights`."""
