@@ -1,0 +1,38 @@
+"""The `parejas` program."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from parejas import __version__
+from parejas.cli import mine, score
+from parejas.errors import InputError, ParejasError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="parejas", description="Mine Spanish sentence pairs, scored 0-4 for similarity."
+    )
+    parser.add_argument("--version", action="version", version=f"parejas {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in {"mine": mine, "score": score}.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    options = vars(parser.parse_args(arguments))
+    try:
+        options.pop("run")(**options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ParejasError, OSError) as error:
+        print(f"parejas: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("parejas: interrupted.", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,67 @@
+"""Mine scored pairs from one or more corpora."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from parejas import api
+
+UNCALIBRATED = "The scores are uncalibrated: the 0-4 scale was fitted for the default model."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.argument_default = argparse.SUPPRESS  # So that only what is given overrides --config.
+    add = parser.add_argument
+    add(
+        "corpora",
+        nargs="+",
+        metavar="CORPUS",
+        help="a .jsonl or .txt file, which may be compressed",
+    )
+    add("--out", required=True, type=Path, metavar="RUN", help="a new folder, or a run to resume")
+    add("--min-score", type=float, metavar="S", help="keep pairs that score S or more (default 3)")
+    add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.99)")
+    add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
+    add("--model", help="a sentence-transformers model's hub name or folder")
+    add("--text-field", metavar="NAME", help='the field that holds the text (default "text")')
+    add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
+    add("--config", metavar="FILE", help="a TOML file of settings, which options override")
+    add = parser.add_argument_group("which pairs").add_argument
+    add("--same-document", action="store_true", help="also pair sentences of one document")
+    add("--different-outlets", action="store_true", help="only sentences from two outlets")
+    add("--window-days", type=int, metavar="N", help="only documents at most N days apart")
+    add("--against", nargs="+", action="extend", metavar="CORPUS", help="take one side from these")
+
+
+def run(out: Path, **options: Any) -> None:
+    report = api.mine(out=out, **options)
+    documents = report.documents
+    notes = [
+        *report.problems,
+        *(
+            f"Dropped {n:,} of {documents.found:,} records: {why}"
+            for why, n in documents.dropped.items()
+        ),
+    ]
+    if report.unread_dates:
+        notes.append(f"Dates that could not be read: {report.unread_dates:,}")
+    if not report.calibrated:
+        notes.append(UNCALIBRATED)
+    for note in notes:
+        print(note, file=sys.stderr)
+
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
+    sentences, estimate = report.sentences, report.recall.estimate
+    summary = {
+        "Documents": f"{documents.kept:,}",
+        "Sentences": f"{sentences.kept:,} ({sentences.found - sentences.kept:,} dropped)",
+        "Pairs": f"{report.pairs.kept:,} scoring {report.settings['min_score']:g} or more"
+        + (f" ({kinds})" if kinds else ""),
+        "Gate recall": estimate and f"about {estimate:.1%}",
+        "Output": out / "pairs",
+        "Report": out / "report.html",
+    }
+    for name, value in summary.items():
+        if value:
+            print(f"{name:<13}{value}")

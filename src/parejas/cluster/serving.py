@@ -1,0 +1,49 @@
+"""The process that holds a `LocalCluster`. `parejas.cluster.local` starts it.
+
+In the user's own process, a cluster would change their environment variables, log to their
+terminal, and run their script again in every worker.
+"""
+
+import json
+import sys
+
+import dask
+from distributed import LocalCluster, Security
+
+from parejas import child
+
+SETTINGS = {
+    # Dask cannot turn its HTTP servers off, and they have no authentication: give them no pages.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    # Trimming the heap after every free makes NumPy fault its temporaries in again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.worker.multiprocessing-method": "spawn",  # OpenMP can hang after a fork.
+    "distributed.worker.profile.enabled": False,
+    "distributed.scheduler.worker-saturation": 1.0,
+    # A long call that holds the interpreter's lock is not a dead worker.
+    "distributed.scheduler.worker-ttl": None,
+}
+
+
+def serve(workers: int) -> None:
+    with child.bound_to_parent() as scratch:
+        dask.config.set(SETTINGS | {"temporary-directory": str(scratch)})
+        # A scheduler runs code for whoever reaches it. Only the parent is given these keys.
+        security = Security.temporary()
+        cluster = LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            security=security,
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,  # Workers hold no results that Dask could spill.
+            preload=["parejas.stages.report"],  # It imports every stage.
+        )
+        keys = {"certificate": security.tls_client_cert, "key": security.tls_client_key}
+        child.answer(json.dumps({"address": cluster.scheduler_address, **keys}))
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))

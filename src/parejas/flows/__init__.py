@@ -1,0 +1,1 @@
+"""Prefect: the stages in order, and the server that they report to."""

@@ -1,0 +1,80 @@
+"""Chooses the Prefect server: the user's own if their profile names one, else a private one."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+from prefect.context import FlowRunContext, TaskRunContext
+from prefect.settings import (
+    PREFECT_API_AUTH_STRING,
+    PREFECT_API_KEY,
+    PREFECT_API_URL,
+    temporary_settings,
+)
+
+from parejas import child, telemetry
+
+SERVER_SETTINGS = {
+    "PREFECT_SERVER_UI_ENABLED": "false",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+}
+
+
+@contextmanager
+def starting_server() -> Iterator[Callable[[], None]]:
+    """Start a server in the background if one is needed. Call the result to wait and use it."""
+    if PREFECT_API_URL.value() or FlowRunContext.get() or TaskRunContext.get():
+        yield lambda: None
+        return
+    password = f"parejas:{secrets.token_urlsafe(24)}"
+    environment = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
+    environment |= telemetry.OPT_OUTS | SERVER_SETTINGS
+    environment["PREFECT_SERVER_API_AUTH_STRING"] = password
+    with (
+        child.running("Starting Prefect", "parejas.flows.serving", env=environment) as host,
+        ExitStack() as cleanup,
+    ):
+
+        def connect() -> None:
+            settings = {PREFECT_API_URL: host.answer(), PREFECT_API_AUTH_STRING: password}
+            cleanup.enter_context(temporary_settings(settings, restore_defaults=[PREFECT_API_KEY]))
+            # Otherwise an office proxy is sent the requests, and the password.
+            direct = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
+            cleanup.enter_context(_variable("no_proxy", direct.rstrip(",")))
+            cleanup.callback(_flush)
+
+        yield connect
+
+
+@contextmanager
+def prefect_server() -> Iterator[None]:
+    """Run flows of your own in this block, on the server that `parejas.mine` would use."""
+    with starting_server() as connect:
+        connect()
+        yield
+
+
+@contextmanager
+def _variable(name: str, value: str) -> Iterator[None]:
+    before = os.environ.get(name)
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = before
+
+
+def _flush() -> None:
+    """Prefect sends logs and events from threads, which would keep trying a server that is gone."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    for worker in (APILogWorker, EventsWorker):
+        # In a notebook's event loop, these calls would return something to await.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(worker.drain_all, timeout=5).result()

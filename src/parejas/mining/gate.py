@@ -1,0 +1,89 @@
+"""The gate: how far down the order of promise to score, in order to meet a recall target.
+
+Every array has an entry for each level of promise, the most promising first. A hit is a pair that
+reaches the minimum score.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from parejas.arrays import Floats, Ints
+
+ALWAYS_SCORED = 500
+PILOT_PER_E_FOLD = 170  # pairs sampled each time that the rank grows by a factor of e
+MAX_SECOND_SAMPLE = 5000
+# A stratum's own sample outweighs the fitted curve once it holds more hits than this.
+CURVE_WORTH = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    candidates: Ints
+    scored: Ints
+    hits: Ints
+
+
+def ranks(candidates: Ints) -> Floats:
+    """The middle rank of each level. The offset keeps the first few from ruling a log scale."""
+    middles: Floats = np.cumsum(candidates) - candidates / 2 + 100
+    return middles
+
+
+def pilot_rates(candidates: Ints) -> Floats:
+    """The share of each level to sample: about as many pairs for each doubling of rank."""
+    return np.minimum(1, PILOT_PER_E_FOLD / ranks(candidates))
+
+
+def second_rates(pilot: Evidence, target: float) -> Floats:
+    """Sample more where the hits that the gate would give up lie, since they decide the estimate.
+
+    That is a few pairs for a high target, and thousands for a low one.
+    """
+    extra = np.minimum(1, 3 * hit_rates(pilot))
+    extra[: cut_off(pilot, target)] = 0
+    extra *= min(1, MAX_SECOND_SAMPLE / max(1, extra @ pilot.candidates))
+    return np.maximum(pilot_rates(pilot.candidates), extra)
+
+
+def hit_rates(sample: Evidence) -> Floats:
+    """The chance that a candidate of each level is a hit.
+
+    Deep in the order, hits are too rare for any sample to count, so a curve carries the trend
+    there: the odds of a hit fall as a power of the rank.
+    """
+    log_rank = np.log(ranks(sample.candidates))
+    curve = np.zeros(len(log_rank))
+    for _ in range(2):  # The head falls more steeply than the tail, so the second fit discounts it.
+        curve = _fit_curve(log_rank - 8, sample.scored * (1 - curve), sample.hits * (1 - curve))
+    strata = (log_rank / np.log(2)).astype(int)
+    seen, expected = np.bincount(strata, sample.hits), np.bincount(strata, curve * sample.scored)
+    return np.minimum(1, curve * ((seen + CURVE_WORTH) / (expected + CURVE_WORTH))[strata])
+
+
+def _fit_curve(log_rank: Floats, scored: Floats, hits: Floats) -> Floats:
+    def loss(parameters: Floats) -> float:
+        height, power = parameters
+        log_odds = height - power * log_rank
+        # Weak priors keep the fit finite for a sample that is all hits, or has none.
+        prior = 2 * (power - 2) ** 2 + height**2 / 200
+        return float(scored @ np.logaddexp(0, log_odds) - hits @ log_odds + prior)
+
+    height, power = minimize(loss, [0.0, 2.0], bounds=[(None, None), (0, None)]).x
+    curve: Floats = expit(height - power * log_rank)
+    return curve
+
+
+def unscored_hits(sample: Evidence) -> Floats:
+    """How many hits each level is expected to hold outside the sample."""
+    expected: Floats = hit_rates(sample) * (sample.candidates - sample.scored)
+    return expected
+
+
+def cut_off(sample: Evidence, target: float) -> int:
+    """The number of levels to score in full."""
+    found = sample.hits.sum() + np.cumsum(unscored_hits(sample))
+    needed = np.searchsorted(found, target * found[-1])
+    return int(max(needed, np.searchsorted(np.cumsum(sample.candidates), ALWAYS_SCORED))) + 1

@@ -1,0 +1,128 @@
+"""Finds each sketch's nearest neighbours among those that it may be paired with.
+
+A search for the top k would spend them on neighbours that a restriction then refuses, or on one
+large template. So FAISS is asked for all above a bar, and each query's bar rises as it collects
+neighbours that count.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import faiss
+import numpy as np
+
+from parejas.arrays import Columns, Flags, Floats, Ints, groups_of, rank_in_run, rows_of, stacked
+from parejas.mining.restrictions import Restrictions
+
+# Together these bound the results in memory, even where everything is similar to everything.
+MEMBERS_AT_ONCE = 1024
+QUERIES_AT_ONCE = 1024
+PENDING = 300_000
+
+
+@dataclass(frozen=True)
+class Reach:
+    """A sentence keeps its `count` nearest, and the nearest of each of `skeletons` skeletons."""
+
+    count: int
+    skeletons: int
+    min_cosine: float
+
+
+class Best:
+    """The best neighbours seen so far for each query."""
+
+    def __init__(self, skeletons: Ints, reach: Reach) -> None:
+        self._skeletons, self._reach = skeletons, reach
+        self._nearest_bar = np.full(len(skeletons), reach.min_cosine, dtype=np.float32)
+        self._skeleton_bar = self._nearest_bar.copy()
+        self._parts: list[Columns] = [
+            {
+                "query": np.empty(0, np.int32),
+                "neighbour": np.empty(0, np.uint64),
+                "skeleton": np.empty(0, np.uint64),
+                "cosine": np.empty(0, np.float32),
+            }
+        ]
+        self._pending = 0
+
+    def bars(self, queries: Ints) -> Floats:
+        """The cosine under which a neighbour is of no use."""
+        return self._skeleton_bar[queries] if self._reach.skeletons else self._nearest_bar[queries]
+
+    def add(self, found: Columns) -> None:
+        query = found["query"]
+        # In a large template, nearly all results end here, before they cost a sort.
+        sibling = found["skeleton"] == self._skeletons[query]
+        useful = ~sibling | (found["cosine"] >= self._nearest_bar[query])
+        self._parts.append(rows_of(found, useful))
+        self._pending += int(useful.sum())
+        if self._pending > max(PENDING, len(self._parts[0]["query"])):
+            self.result()
+
+    def result(self) -> Columns:
+        """The neighbours by query, nearest first."""
+        found = stacked(self._parts)
+        found = rows_of(found, np.argsort(found["query"] * 4.0 - found["cosine"], kind="stable"))
+        kept = self._take(
+            found, np.arange(len(found["query"])), self._reach.count, self._nearest_bar
+        )
+        if self._reach.skeletons:
+            # Adding the query to a hash gives a key for the two together.
+            key = found["skeleton"] + found["query"].astype(np.uint64)
+            firsts = np.sort(np.unique(key, return_index=True)[1])
+            kept |= self._take(found, firsts, self._reach.skeletons, self._skeleton_bar)
+        self._parts, self._pending = [rows_of(found, kept)], 0
+        return self._parts[0]
+
+    @staticmethod
+    def _take(found: Columns, rows: Ints, count: int, bars: Floats) -> Flags:
+        """Mark each query's first `count` among `rows`, and raise its bar to the last of them."""
+        rank = rank_in_run(found["query"][rows])
+        last = rows[rank == count - 1]
+        bars[found["query"][last]] = found["cosine"][last]
+        taken = np.zeros(len(found["query"]), dtype=bool)
+        taken[rows[rank < count]] = True
+        return taken
+
+
+def search(queries: Columns, members: Columns, restrictions: Restrictions, reach: Reach) -> Columns:
+    """Search the cells of `members`. Both tables have sketches, places and probes."""
+    best = Best(queries["skeleton"], reach)
+    # FAISS takes one bar for all queries. An extra dimension subtracts each query's own.
+    vectors = _with_extra(queries["vector"], 0)
+    for block, askers in _meetings(queries["probes"], members["probes"][:, 0]):
+        index = faiss.IndexFlatIP(vectors.shape[1])
+        index.add(_with_extra(members["vector"][block], -1))
+        for start in range(0, len(askers), QUERIES_AT_ONCE):
+            asking = askers[start : start + QUERIES_AT_ONCE]
+            asked = vectors[asking]
+            asked[:, -1] = best.bars(asking)
+            limits, margins, positions = index.range_search(asked, 0)
+            counts = np.diff(limits.astype(np.int64))
+            query, member = np.repeat(asking, counts), block[positions]
+            found = {
+                "query": query.astype(np.int32),
+                "neighbour": members["id"][member],
+                "skeleton": members["skeleton"][member],
+                "cosine": margins + np.repeat(asked[:, -1], counts),
+            }
+            allowed = restrictions.allow(queries, query, members, member)
+            best.add(rows_of(found, allowed & (queries["id"][query] != found["neighbour"])))
+    return best.result()
+
+
+def _meetings(probes: Ints, homes: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Blocks of one cell's members, each with the queries that probe that cell."""
+    probed = probes.ravel()
+    askers = {int(probed[group[0]]): group // probes.shape[1] for group in groups_of(probed)}
+    for cell in groups_of(homes):
+        if (asking := askers.get(int(homes[cell[0]]))) is not None:
+            for start in range(0, len(cell), MEMBERS_AT_ONCE):
+                yield cell[start : start + MEMBERS_AT_ONCE], asking
+
+
+def _with_extra(vectors: Floats, value: float) -> Floats:
+    extended = np.full((len(vectors), vectors.shape[1] + 1), value, dtype=np.float32)
+    extended[:, :-1] = vectors
+    return extended

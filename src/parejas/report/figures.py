@@ -1,0 +1,51 @@
+"""The figures of a run: `report.json`, and what `parejas.mine` returns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from parejas.store.manifest import Input
+
+
+class Step(BaseModel):
+    """One step of the funnel. `found` is `kept` plus all that was dropped."""
+
+    found: int
+    dropped: dict[str, int]  # by reason
+    kept: int
+
+    @classmethod
+    def of(cls, found: int, dropped: Mapping[str, int]) -> "Step":
+        reasons = {reason: count for reason, count in dropped.items() if count}
+        return cls(found=found, dropped=reasons, kept=found - sum(reasons.values()))
+
+
+class Recall(BaseModel):
+    """The gate's recall, without copies and with each cluster of templates once."""
+
+    gated: bool  # False when every candidate was scored
+    estimate: float | None  # None without a gate, or when no pair was found
+    found: int
+    missed: float
+    sampled: int
+    neighbours: int
+
+
+class Report(BaseModel):
+    version: str
+    inputs: list[Input]
+    settings: dict[str, Any]
+    model: dict[str, Any]
+    calibrated: bool
+    documents: Step
+    sentences: Step
+    pairs: Step
+    unread_dates: int
+    problems: list[str]  # the first few of each file
+    sentences_scored: int
+    kinds: dict[str, int]
+    histogram: list[int]  # of every scored pair, in equal bins from 0 to 4
+    examples: list[dict[str, Any]]  # rows like those of `pairs/`, from every band of score
+    recall: Recall
+    seconds: dict[str, float] = {}  # by stage

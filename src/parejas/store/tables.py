@@ -1,0 +1,104 @@
+"""The schema of every table that a run stores."""
+
+import pyarrow as pa
+
+ID = pa.uint64()
+
+DOCUMENTS = pa.schema(
+    {
+        "id": ID,
+        "record": pa.string(),
+        "source": pa.string(),
+        "url": pa.string(),
+        "date": pa.date32(),
+        "text": pa.large_string(),
+        "url_id": ID,  # 0 without a URL
+        "source_id": ID,
+        "day": pa.int32(),  # the date's ordinal, or UNDATED
+    }
+)
+
+# The documents that count, by id, and where each is stored.
+CATALOGUE = pa.schema(
+    {
+        "id": ID,
+        "source_id": ID,
+        "day": pa.int32(),
+        "side": pa.uint8(),
+        "file": pa.int32(),
+        "row": pa.int32(),
+    }
+)
+
+# Sentences as a shard of documents gives them, by id.
+SPLIT = pa.schema({"id": ID, "document": ID, "text": pa.large_string()})
+
+# Where a sentence occurs, in the terms of `parejas.mining.restrictions`.
+_PLACE = {
+    "document": ID,
+    "source_id": ID,
+    "first_day": pa.int32(),
+    "last_day": pa.int32(),
+    "sides": pa.uint8(),
+}
+PLACE = tuple(_PLACE)
+
+# By sentence id, and then earliest first.
+OCCURRENCES = pa.schema({"id": ID, **_PLACE})
+
+SENTENCES = pa.schema({"id": ID, "text": pa.large_string(), "length": pa.int32(), **_PLACE})
+
+# Row for row with a bucket of SENTENCES, as is ROUTES.
+SKETCHES = pa.schema(
+    {
+        "id": ID,
+        "vector": pa.list_(pa.float16()),
+        "key_words": pa.list_(pa.int32()),
+        "length": pa.int32(),
+        "wording": ID,
+        "skeleton": ID,
+        **_PLACE,
+    }
+)
+
+CELLS = pa.schema({"centroid": pa.list_(pa.float32()), "group": pa.int32()})
+
+# The cells that a sketch probes, nearest first. The first is its home.
+ROUTES = pa.schema({"probes": pa.list_(pa.int32())})
+
+# What one bucket of queries found in one group of cells. `query` is a row of that bucket.
+FOUND = pa.schema({"query": pa.int32(), "neighbour": ID, "skeleton": ID, "cosine": pa.float32()})
+
+# By `id`, which is that of the two skeletons: all the pairs of a cluster of templates share it.
+NEIGHBOURS = pa.schema({"id": ID, "first": ID, "second": ID, "cosine": pa.float32()})
+
+# `counted` marks the pairs that recall is about: no copies, and one for each cluster of templates.
+_CANDIDATE = {"first": ID, "second": ID, "level": pa.int16(), "counted": pa.bool_()}
+CANDIDATES = pa.schema(_CANDIDATE)
+
+SCORED = pa.schema({**_CANDIDATE, "score": pa.float64(), "confidence": pa.float64()})
+
+
+def _side(number: int) -> dict[str, pa.DataType]:
+    return {
+        f"sentence{number}_id": pa.string(),
+        f"document{number}_id": pa.string(),
+        f"record{number}": pa.string(),
+        f"source{number}": pa.string(),
+        f"url{number}": pa.string(),
+        f"date{number}": pa.date32(),
+    }
+
+
+PAIRS = pa.schema(
+    {
+        "pair_id": pa.string(),
+        "sentence1": pa.string(),
+        "sentence2": pa.string(),
+        "score": pa.float64(),
+        "confidence": pa.float64(),
+        "kind": pa.string(),
+        **_side(1),
+        **_side(2),
+    }
+)
