@@ -21,8 +21,8 @@ from parejas.similarity.models import ensure_export
 from parejas.similarity.scorer import index_pairs, pair_features
 
 # STSb is ten times larger than the rest, machine-translated, and judged on another scale.
-STSB_WEIGHT = 0.1
-RIDGE = 2.0
+STSB_WEIGHT = 0.03
+RIDGE = 0.5
 FOLDS = 5
 
 Labelled = list[tuple[str, str, float]]
@@ -42,16 +42,16 @@ def stsb_set(folder: Path, part: str) -> Labelled:
 
 def predict(parameters: Floats, features: Floats, stsb: Floats) -> Floats:
     """STSb gets a stretch of its own, so that it informs the weights and not the scale."""
-    shape, stretch, *weights = parameters
-    return scale(features @ np.array(weights) * stretch**stsb, shape)
+    stretch, *weights = parameters
+    return scale(features @ np.array(weights) * stretch**stsb)
 
 
 def fit(features: Floats, gold: Floats, stsb: Floats) -> Floats:
     def residuals(parameters: Floats) -> Floats:
         errors = (predict(parameters, features, stsb) - gold) * np.sqrt(STSB_WEIGHT**stsb)
-        return np.concatenate([errors, RIDGE * parameters[2:]])
+        return np.concatenate([errors, RIDGE * parameters[1:]])
 
-    start = [1.5, 1.0] + [1 / len(FEATURES)] * len(FEATURES)
+    start = [1.0] + [4 / len(FEATURES)] * len(FEATURES)
     return least_squares(residuals, start, bounds=(0, 10)).x
 
 
@@ -82,10 +82,9 @@ def main() -> None:
     close = LogisticRegression(fit_intercept=False).fit(
         confidence_terms(unseen), abs(unseen - gold) <= 0.5, sample_weight=STSB_WEIGHT**stsb
     )
-    shape, _, *weights = fit(features, gold, stsb).round(4)
+    _, *weights = fit(features, gold, stsb).round(4)
     calibration = Calibration(
         weights=dict(zip(FEATURES, weights, strict=True)),
-        shape=shape,
         confidence=close.coef_[0].round(4).tolist(),
         fingerprint=np.round(export.fingerprint, 5).tolist(),
         spread=np.round(export.spread, 4).tolist(),

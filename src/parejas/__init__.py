@@ -3,8 +3,8 @@
 from parejas import telemetry
 from parejas.api import mine, score
 from parejas.errors import InputError, ParejasError
+from parejas.version import __version__
 
-__all__ = ["InputError", "ParejasError", "mine", "score"]
-__version__ = "0.1.0"
+__all__ = ["InputError", "ParejasError", "__version__", "mine", "score"]
 
 telemetry.turn_off()

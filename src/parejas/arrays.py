@@ -42,7 +42,7 @@ def rank_in_run(keys: Ints) -> Ints:
 def groups_of(keys: Ints) -> list[Ints]:
     """The positions that hold each distinct key, in the order of the keys."""
     order = np.argsort(keys, kind="stable")
-    return np.split(order, run_starts(keys[order]))[1:]
+    return list(np.split(order, run_starts(keys[order]))[1:])
 
 
 def rows_of(columns: Columns, index: Ints | Flags | slice) -> Columns:

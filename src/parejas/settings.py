@@ -22,7 +22,7 @@ class Settings(BaseModel):
 
     model: str = Field(DEFAULT_MODEL, min_length=1)
     min_score: float = Field(3.0, ge=0, le=4)
-    recall: float = Field(0.99, gt=0, le=1)
+    recall: float = Field(0.98, gt=0, le=1)
     exhaustive: bool = False
     same_document: bool = False
     different_outlets: bool = False

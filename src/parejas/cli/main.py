@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from parejas import __version__
 from parejas.cli import mine, score
 from parejas.errors import InputError, ParejasError
+from parejas.version import __version__
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", required=True, type=Path, metavar="RUN", help="a new folder, or a run to resume")
     add("--min-score", type=float, metavar="S", help="keep pairs that score S or more (default 3)")
-    add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.99)")
+    add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.98)")
     add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
     add("--model", help="a sentence-transformers model's hub name or folder")
     add("--text-field", metavar="NAME", help='the field that holds the text (default "text")')

@@ -12,7 +12,7 @@ from distributed import LocalCluster, Security
 
 from parejas import child
 
-SETTINGS = {
+SETTINGS: dict[str, object] = {
     # Dask cannot turn its HTTP servers off, and they have no authentication: give them no pages.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],

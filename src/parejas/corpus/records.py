@@ -26,9 +26,10 @@ def field_name(name: str) -> str:
 def json_record(line: str, text_field: str) -> Record:
     try:
         record = json.loads(line, strict=False)
-    except (ValueError, RecursionError) as error:
-        detail = f"{error.msg}, column {error.colno}" if hasattr(error, "colno") else "too large"
-        raise BrokenRecord("not valid JSON", detail) from None
+    except json.JSONDecodeError as error:
+        raise BrokenRecord("not valid JSON", f"{error.msg}, column {error.colno}") from None
+    except (ValueError, RecursionError):
+        raise BrokenRecord("not valid JSON", "nested too deeply, or a huge number") from None
     if not isinstance(record, dict):
         raise BrokenRecord("not a JSON object", "JSON Lines has one object on each line")
     return {field_name(name): value for name, value in record.items()}

@@ -52,7 +52,7 @@ def mine_into(
 def _checked(path: Path, settings: Settings, against: bool) -> Input:
     check_corpus(path, settings.text_field)
     with path.open("rb") as file:
-        digest = hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(file, xxh3_128).hexdigest()
     return Input(path=str(path), digest=digest, against=against)
 
 

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from prefect.context import FlowRunContext, TaskRunContext
 from prefect.settings import (
@@ -38,7 +39,10 @@ def starting_server() -> Iterator[Callable[[], None]]:
     ):
 
         def connect() -> None:
-            settings = {PREFECT_API_URL: host.answer(), PREFECT_API_AUTH_STRING: password}
+            settings: dict[Any, str] = {
+                PREFECT_API_URL: host.answer(),
+                PREFECT_API_AUTH_STRING: password,
+            }
             cleanup.enter_context(temporary_settings(settings, restore_defaults=[PREFECT_API_KEY]))
             # Otherwise an office proxy is sent the requests, and the password.
             direct = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"

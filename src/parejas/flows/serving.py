@@ -4,6 +4,7 @@ Prefect's own temporary server takes requests from any user of the machine, shar
 between runs, and outlives a parent that is killed.
 """
 
+import gc
 import os
 import shutil
 import socket
@@ -29,11 +30,14 @@ def serve(scratch: Path) -> None:
     os.environ["PREFECT_HOME"] = str(scratch)
     os.environ["PREFECT_SERVER_DATABASE_MIGRATE_ON_START"] = str(not migrated)
 
+    gc.disable()  # Loading makes no garbage, and looking for some takes a third of the time.
     from prefect.server.api.server import create_app  # It reads the settings as it loads.
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
+            gc.freeze()
+            gc.enable()
             if self.started and sockets:
                 if not migrated:
                     _copy_database(database, template)

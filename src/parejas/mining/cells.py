@@ -60,5 +60,4 @@ def _k_means(points: Floats, count: int) -> Floats:
         points.shape[1], count, niter=8, spherical=True, seed=0, min_points_per_centroid=1
     )
     k_means.train(points)
-    centroids: Floats = k_means.centroids
-    return centroids
+    return np.asarray(k_means.centroids)

@@ -7,13 +7,11 @@ reaches the minimum score.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from parejas.arrays import Floats, Ints
 
 ALWAYS_SCORED = 500
-PILOT_PER_E_FOLD = 170  # pairs sampled each time that the rank grows by a factor of e
+PILOT_PER_E_FOLD = 150  # pairs sampled each time that the rank grows by a factor of e
 MAX_SECOND_SAMPLE = 5000
 # A stratum's own sample outweighs the fitted curve once it holds more hits than this.
 CURVE_WORTH = 4
@@ -44,7 +42,7 @@ def second_rates(pilot: Evidence, target: float) -> Floats:
     """
     extra = np.minimum(1, 3 * hit_rates(pilot))
     extra[: cut_off(pilot, target)] = 0
-    extra *= min(1, MAX_SECOND_SAMPLE / max(1, extra @ pilot.candidates))
+    extra *= min(1, MAX_SECOND_SAMPLE / max(1, float(extra @ pilot.candidates)))
     return np.maximum(pilot_rates(pilot.candidates), extra)
 
 
@@ -55,24 +53,27 @@ def hit_rates(sample: Evidence) -> Floats:
     there: the odds of a hit fall as a power of the rank.
     """
     log_rank = np.log(ranks(sample.candidates))
-    curve = np.zeros(len(log_rank))
+    curve: Floats = np.zeros(len(log_rank))
     for _ in range(2):  # The head falls more steeply than the tail, so the second fit discounts it.
         curve = _fit_curve(log_rank - 8, sample.scored * (1 - curve), sample.hits * (1 - curve))
     strata = (log_rank / np.log(2)).astype(int)
     seen, expected = np.bincount(strata, sample.hits), np.bincount(strata, curve * sample.scored)
-    return np.minimum(1, curve * ((seen + CURVE_WORTH) / (expected + CURVE_WORTH))[strata])
+    rates: Floats = curve * ((seen + CURVE_WORTH) / (expected + CURVE_WORTH))[strata]
+    return np.minimum(1, rates)
 
 
 def _fit_curve(log_rank: Floats, scored: Floats, hits: Floats) -> Floats:
+    from scipy.optimize import minimize  # Slow to import, and only the driver needs it.
+
     def loss(parameters: Floats) -> float:
         height, power = parameters
         log_odds = height - power * log_rank
         # Weak priors keep the fit finite for a sample that is all hits, or has none.
-        prior = 2 * (power - 2) ** 2 + height**2 / 200
+        prior = 2 * (power - 2.2) ** 2 + height**2 / 200
         return float(scored @ np.logaddexp(0, log_odds) - hits @ log_odds + prior)
 
     height, power = minimize(loss, [0.0, 2.0], bounds=[(None, None), (0, None)]).x
-    curve: Floats = expit(height - power * log_rank)
+    curve: Floats = np.exp(-np.logaddexp(0, power * log_rank - height))
     return curve
 
 

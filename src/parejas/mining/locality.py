@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from parejas.arrays import Ints
+from parejas.arrays import Floats, Ints
 
 # Costs are in characters encoded.
 PAIR_COST = 4
@@ -20,16 +20,28 @@ def share_out(pairs: Ints, lengths: Ints, workers: int) -> list[Ints]:
     # This order keeps each connected group together, and linked sentences close inside it.
     position = np.argsort(reverse_cuthill_mckee((links + links.T).tocsr(), symmetric_mode=True))
     order = np.argsort(position[pairs].max(axis=1), kind="stable")
+    pairs = pairs[order]
 
-    sentences, first_seen = np.unique(pairs[order], return_index=True)
-    costs = np.cumsum(np.bincount(first_seen // 2, lengths[sentences], len(pairs)) + PAIR_COST)
+    def costs(cuts: Ints) -> Floats:
+        """What each pair adds to its task: itself, and the sentences that it is first to need."""
+        added = []
+        for share in np.split(pairs, cuts):
+            sentences, first_seen = np.unique(share, return_index=True)
+            added.append(np.bincount(first_seen // 2, lengths[sentences], len(share)) + PAIR_COST)
+        return np.cumsum(np.concatenate(added))
 
-    def plan(tasks: int) -> tuple[float, list[Ints]]:
-        cuts = np.searchsorted(costs, costs[-1] * np.arange(1, tasks) / tasks)
-        shares = [share for share in np.split(order, cuts) if len(share)]
-        work = [lengths[np.unique(pairs[rows])].sum() + PAIR_COST * len(rows) for rows in shares]
+    whole = costs(np.empty(0, dtype=int))
+
+    def plan(tasks: int) -> tuple[float, Ints]:
+        spent = whole
+        for _ in range(3):  # Moving a cut changes which sentences two tasks both need.
+            cuts = np.unique(np.searchsorted(spent, spent[-1] * np.arange(1, tasks) / tasks))
+            cuts = cuts[cuts > 0]
+            spent = costs(cuts)
+        longest = np.diff([0, *spent[cuts - 1], spent[-1]]).max()
         # More tasks repeat more sentences, and fewer leave workers idle at the end.
-        return max(max(work), sum(work) / workers + max(work) / 10), shares
+        return max(longest, spent[-1] / workers + longest / 20), cuts
 
-    fewest = int(max(min(workers, costs[-1] // SMALLEST_TASK), costs[-1] // LARGEST_TASK + 1))
-    return min((plan(fewest * times) for times in (1, 2, 4)), key=lambda option: option[0])[1]
+    fewest = int(max(min(workers, whole[-1] // SMALLEST_TASK), whole[-1] // LARGEST_TASK + 1))
+    _, cuts = min((plan(fewest * times) for times in (1, 2, 4)), key=lambda option: option[0])
+    return np.split(order, cuts)

@@ -99,7 +99,7 @@ def search(queries: Columns, members: Columns, restrictions: Restrictions, reach
             asked = vectors[asking]
             asked[:, -1] = best.bars(asking)
             limits, margins, positions = index.range_search(asked, 0)
-            counts = np.diff(limits.astype(np.int64))
+            counts = (limits[1:] - limits[:-1]).astype(np.int64)
             query, member = np.repeat(asking, counts), block[positions]
             found = {
                 "query": query.astype(np.int32),

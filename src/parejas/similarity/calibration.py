@@ -13,10 +13,9 @@ from parejas.similarity.words import WEIGHTS
 CALIBRATION_FILE = WEIGHTS / "calibration.json"
 
 
-def scale(distance: Floats, shape: float) -> Floats:
-    """No distance is exactly 4, and a great one tends to 0."""
-    scores: Floats = 4 * np.exp(-(np.maximum(distance, 0) ** shape))
-    return scores
+def scale(distance: Floats) -> Floats:
+    """Differences take points off, with no intercept, so identical sentences score exactly 4."""
+    return np.clip(4 - distance, 0, 4)
 
 
 def confidence_terms(scores: Floats) -> Floats:
@@ -26,7 +25,6 @@ def confidence_terms(scores: Floats) -> Floats:
 
 class Calibration(BaseModel):
     weights: dict[str, float]
-    shape: float
     # Logistic, for the chance that the score is within 0.5 of the mean of human scores.
     # There is none for a model that was not fitted.
     confidence: tuple[float, float, float] | None
@@ -40,13 +38,14 @@ class Calibration(BaseModel):
 
     def scores(self, features: Floats) -> Floats:
         distance = features @ np.array([self.weights[name] for name in FEATURES])
-        return scale(distance, self.shape).round(3)
+        return scale(distance).round(3)
 
     def confidences(self, scores: Floats) -> Floats:
         """In percent, or NaN without a fit."""
         if self.confidence is None:
             return np.full_like(scores, np.nan)
-        return np.round(100 / (1 + np.exp(-confidence_terms(scores) @ self.confidence)))
+        odds: Floats = np.exp(confidence_terms(scores) @ self.confidence)
+        return np.round(100 * odds / (1 + odds))
 
     def for_model(self, export: Export) -> Self:
         """For another model, a guess that puts unrelated sentences at the same low score."""

@@ -4,7 +4,6 @@ import pickle
 import tempfile
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
@@ -14,11 +13,11 @@ from parejas.similarity.encoder import Encoder
 from parejas.similarity.features import FEATURES, Analysed, analyse, compare
 
 # An analysis takes about 15 kB. Past this many bytes they wait in a temporary file.
-IN_MEMORY = 64 << 20
+IN_MEMORY = 128 << 20
 
 
 def pair_features(
-    encoder: Encoder, sentences: Sequence[str], pairs: Ints, scratch: Path | None = None
+    encoder: Encoder, sentences: Sequence[str], pairs: Ints, scratch: str | None = None
 ) -> Floats:
     """A row of features for each row of `pairs`, which holds two positions in `sentences`."""
     features = np.empty((len(pairs), len(FEATURES)))
@@ -41,7 +40,7 @@ def pair_features(
 
 
 def score_pairs(
-    encoder: Encoder, sentences: Sequence[str], pairs: Ints, scratch: Path | None = None
+    encoder: Encoder, sentences: Sequence[str], pairs: Ints, scratch: str | None = None
 ) -> tuple[Floats, Floats]:
     """The scores and confidences of `pairs`."""
     calibration = calibration_for(encoder.export)

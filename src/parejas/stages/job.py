@@ -7,13 +7,13 @@ from typing import Any
 
 from xxhash import xxh3_64
 
-from parejas import __version__
 from parejas.mining.restrictions import Restrictions
 from parejas.progress import Progress
 from parejas.settings import Settings
 from parejas.similarity.words import WEIGHTS
 from parejas.stages.task import Receipt, TaskFunction, Workplace, perform, saved_receipt, stem_of
 from parejas.store.manifest import Input
+from parejas.version import __version__
 
 # Runs calls somewhere, and yields each one's position and result as it ends. A failure is raised.
 Runner = Callable[[str, Sequence[Callable[[], Receipt]]], Iterator[tuple[int, Receipt]]]

@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 import numpy as np
 
-from parejas import __version__
 from parejas.arrays import Columns, rank_in_run, rows_of, stacked
 from parejas.ids import pair_ids
 from parejas.mining.promise import LEVELS
@@ -21,6 +20,7 @@ from parejas.stages.scoring import SCORE_BINS, Scored
 from parejas.stages.split import Split
 from parejas.stages.task import Receipt, Task, total
 from parejas.stages.write import Written
+from parejas.version import __version__
 
 EXAMPLES_PER_BAND = 5
 

@@ -98,7 +98,7 @@ def score_share(
     pairs = task.shards.columns(share)
     ids, positions = _sentences_of(pairs["first"], pairs["second"])
     texts = task.shards.look_up(sentences, ids, ["text"])["text"].tolist()
-    scores, confidences = score_pairs(task.encoder(), texts, positions, task.shards.folder)
+    scores, confidences = score_pairs(task.encoder(), texts, positions, str(task.shards.folder))
     task.write("scored", tables.SCORED, pairs | {"score": scores, "confidence": confidences})
     level, counted, hit = pairs["level"], pairs["counted"], scores >= min_score
     bins = np.minimum((scores * SCORE_BINS / 4).round(6).astype(int), SCORE_BINS - 1)

@@ -1,0 +1,77 @@
+"""Runs the `parejas` command as a user does, and measures it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pyarrow.parquet as pq
+
+from parejas.store.run import RunFolder
+from parejas.store.shards import Shards
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("PAREJAS_DATA", ROOT.parent / "shared" / "data"))
+SPAIN = DATA / "news" / "spain-2023.jsonl.gz"
+WIKIPEDIA = DATA / "wikipedia" / "articles.jsonl.gz"
+PAREJAS = Path(sys.executable).with_name("parejas")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    seconds: float
+    peak_bytes: int  # of the largest process
+
+    @property
+    def report(self) -> dict[str, Any]:
+        return json.loads((self.folder / "report.json").read_bytes())
+
+    @property
+    def pairs(self) -> list[dict[str, Any]]:
+        return pq.read_table(self.folder / "pairs").to_pylist()
+
+    def stored(self, table: str, column: str) -> list[Any]:
+        run = RunFolder(self.folder)
+        files = run.manifest().increments[0].files[table]
+        return [value for file in files for value in Shards(run.state).table(file)[column].tolist()]
+
+
+def mine_into(folder: Path, *arguments: object) -> Run:
+    command = [PAREJAS, "mine", *map(str, arguments), "--out", folder]
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    peak = max(peak, child.memory_info().rss)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read())
+    return Run(folder, time.perf_counter() - start, peak)
+
+
+@contextmanager
+def mined(*arguments: object) -> Iterator[Run]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield mine_into(Path(folder), *arguments)
+
+
+def scores_of(file: Path) -> list[float]:
+    answer = subprocess.run([PAREJAS, "score", file], capture_output=True, text=True, check=True)
+    return [float(line.split("\t")[0]) for line in answer.stdout.splitlines()]
+
+
+def show(what: str, figure: str) -> None:
+    print(f"{what:<66}{figure}", flush=True)

@@ -1,0 +1,59 @@
+"""Recall of translators' paraphrases, planted in real corpora with each side in its own document.
+
+    python -m benchmarks.planted
+
+It uses the second half of the file; the first is for tuning. Recall is over the planted pairs that
+score 3 or more, which is the most that `--exhaustive` could find.
+"""
+
+import json
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import parejas
+from benchmarks.harness import DATA, SPAIN, WIKIPEDIA, mined, show
+from parejas.corpus.documents import CorpusReader
+from parejas.corpus.sentences import usable_sentences
+
+
+def held_out_pairs() -> list[tuple[str, str]]:
+    """Those that are one sentence on each side, and not the same one."""
+    lines = (DATA / "paraphrase" / "two-translations.tsv").read_text("utf-8").splitlines()
+    pairs = []
+    for line in lines[len(lines) // 2 :]:
+        one, two = (list(usable_sentences(text, Counter())) for text in line.split("\t"))
+        if len(one) == len(two) == 1 and one != two:
+            pairs.append((one[0], two[0]))
+    return pairs
+
+
+def write_corpus(path: Path, texts: list[str], outlets: list[str]) -> Path:
+    records = ({"text": t, "outlet": outlets[i % len(outlets)]} for i, t in enumerate(texts))
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def main() -> None:
+    pairs = held_out_pairs()
+    scores = parejas.score(pairs)
+    wanted = {frozenset(p) for p, result in zip(pairs, scores, strict=True) if result.score >= 3}
+    show("Planted pairs, and those that score 3 or more", f"{len(pairs)}, {len(wanted)}")
+    outlets = sorted({document.source for document in CorpusReader(SPAIN, "text")})
+    with tempfile.TemporaryDirectory() as folder:
+        one = write_corpus(Path(folder, "one.jsonl"), [a for a, _ in pairs], outlets)
+        two = write_corpus(
+            Path(folder, "two.jsonl"), [b for _, b in pairs], outlets[1:] + outlets[:1]
+        )
+        for name, arguments in {
+            "Different documents": [SPAIN, one, two],
+            "Different outlets": [SPAIN, one, two, "--different-outlets"],
+            "News against Wikipedia": [SPAIN, one, "--against", WIKIPEDIA, two],
+        }.items():
+            with mined(*arguments) as run:
+                found = {frozenset((p["sentence1"], p["sentence2"])) for p in run.pairs}
+            show(f"{name} ({run.seconds:.0f} s)", f"{len(wanted & found) / len(wanted):.3f}")
+
+
+if __name__ == "__main__":
+    main()
