@@ -28,7 +28,7 @@ def train_cells(sample: Floats, count: int) -> Floats:
     cells = []
     for members in groups_of(homes := probes(sample, centroids)[:, 0]):
         if len(members) > OVERSIZED * mean:
-            cells.append(_k_means(sample[members], int(len(members) / mean / 2)))
+            cells.append(_k_means(sample[members], math.ceil(len(members) / mean)))
         else:
             cells.append(centroids[homes[members[:1]]])
     return np.concatenate(cells)

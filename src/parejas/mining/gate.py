@@ -13,6 +13,7 @@ from parejas.arrays import Floats, Ints
 ALWAYS_SCORED = 500
 PILOT_PER_E_FOLD = 150  # pairs sampled each time that the rank grows by a factor of e
 MAX_SECOND_SAMPLE = 5000
+NEGLIGIBLE = 0.5  # of a hit
 # A stratum's own sample outweighs the fitted curve once it holds more hits than this.
 CURVE_WORTH = 4
 
@@ -40,10 +41,16 @@ def second_rates(pilot: Evidence, target: float) -> Floats:
 
     That is a few pairs for a high target, and thousands for a low one.
     """
-    extra = np.minimum(1, 3 * hit_rates(pilot))
-    extra[: cut_off(pilot, target)] = 0
-    extra *= min(1, MAX_SECOND_SAMPLE / max(1, float(extra @ pilot.candidates)))
-    return np.maximum(pilot_rates(pilot.candidates), extra)
+    chance = hit_rates(pilot)
+    chance[: cut_off(pilot, target)] = 0
+    # Densely just past the cut-off, and thinly all along the tail.
+    near = _at_most(3 * chance, pilot.candidates, MAX_SECOND_SAMPLE)
+    far = _at_most(np.sqrt(chance), pilot.candidates, min(MAX_SECOND_SAMPLE, 20_000 * (1 - target)))
+    return np.clip(np.maximum(near, far), pilot_rates(pilot.candidates), 1)
+
+
+def _at_most(rates: Floats, candidates: Ints, pairs: float) -> Floats:
+    return rates * min(1, pairs / max(1, float(rates @ candidates)))
 
 
 def hit_rates(sample: Evidence) -> Floats:
@@ -69,7 +76,7 @@ def _fit_curve(log_rank: Floats, scored: Floats, hits: Floats) -> Floats:
         height, power = parameters
         log_odds = height - power * log_rank
         # Weak priors keep the fit finite for a sample that is all hits, or has none.
-        prior = 2 * (power - 2.2) ** 2 + height**2 / 200
+        prior = (power - 2.2) ** 2 / 2 + height**2 / 200
         return float(scored @ np.logaddexp(0, log_odds) - hits @ log_odds + prior)
 
     height, power = minimize(loss, [0.0, 2.0], bounds=[(None, None), (0, None)]).x
@@ -86,5 +93,5 @@ def unscored_hits(sample: Evidence) -> Floats:
 def cut_off(sample: Evidence, target: float) -> int:
     """The number of levels to score in full."""
     found = sample.hits.sum() + np.cumsum(unscored_hits(sample))
-    needed = np.searchsorted(found, target * found[-1])
+    needed = np.searchsorted(found, min(target * found[-1], found[-1] - NEGLIGIBLE))
     return int(max(needed, np.searchsorted(np.cumsum(sample.candidates), ALWAYS_SCORED))) + 1

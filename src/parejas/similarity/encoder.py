@@ -10,8 +10,8 @@ import numpy as np
 import openvino as ov
 from tokenizers import Encoding, Tokenizer
 
-from parejas.arrays import Floats, Ints, groups_of, unit_rows
-from parejas.similarity.models import NETWORK_FILE, TOKENIZER_FILE, Export
+from parejas.arrays import Flags, Floats, Ints, groups_of, unit_rows
+from parejas.similarity.models import EMBEDDINGS_FILE, NETWORK_FILE, TOKENIZER_FILE, Export
 
 BATCH_TOKENS = 1024
 # The runtime builds and keeps kernels for each batch shape, so shapes must be few. Padding depends
@@ -40,6 +40,10 @@ class Window:
 def runtime_settings(threads: int) -> dict[str, object]:
     # Pinning would put the threads of every worker on the same cores.
     return {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+
+
+def network_inputs(embeddings: Floats, ids: Ints, mask: Flags) -> tuple[Ints, Ints, Floats]:
+    return ids, mask.astype(np.int64), embeddings[ids].astype(np.float32)
 
 
 class Tokeniser:
@@ -76,6 +80,7 @@ class Encoder:
         self.export = export
         self._tokenise = Tokeniser(export.folder, export.prompt, export.max_tokens)
         # Mapped, not read, so that the workers of one machine share the weights.
+        self._embeddings = np.load(export.folder / EMBEDDINGS_FILE, mmap_mode="r")
         self._weights = np.memmap(export.folder / NETWORK_FILE, dtype=np.uint8, mode="c")
         network = ov.Core().import_model(
             ov.Tensor(self._weights, shared_memory=True), "CPU", runtime_settings(threads)
@@ -124,8 +129,9 @@ class Encoder:
                 ids = np.full((rows, width), self.export.pad_id, dtype=np.int64)
                 mask = np.arange(width) < lengths[batch, None]
                 ids[mask] = [token for i in batch for token in windows[i].ids]
+                inputs = network_inputs(self._embeddings, ids, mask)
                 with self._busy:
-                    states, vectors = self._request.infer([ids, mask.astype(np.int64)]).to_tuple()
+                    states, vectors = self._request.infer(inputs).to_tuple()
                 for row, i in enumerate(batch):
                     yield i, states[row, windows[i].text], vectors[row]
 

@@ -20,7 +20,7 @@ from parejas.arrays import unit_rows
 from parejas.errors import InputError
 from parejas.similarity import models
 from parejas.similarity.alignment import spread_of
-from parejas.similarity.encoder import Encoder, Tokeniser, runtime_settings
+from parejas.similarity.encoder import Encoder, Tokeniser, network_inputs, runtime_settings
 
 if TYPE_CHECKING:
     from parejas.similarity.tracing import Traced
@@ -42,7 +42,7 @@ def backends(traced: "Traced", folder: Path) -> Iterator[tuple[str, ov.Model, st
 
     tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
     windows = [np.array([tokenise(text)[0][0].ids]) for text in sample_sentences()[0]]
-    inputs = nncf.Dataset([(ids, np.ones_like(ids)) for ids in windows])
+    inputs = nncf.Dataset([network_inputs(traced.embeddings, ids, ids >= 0) for ids in windows])
     quantised = nncf.quantize(
         traced.graph, inputs, model_type=nncf.ModelType.TRANSFORMER, subset_size=len(windows)
     )
@@ -57,6 +57,7 @@ def write_export(model: str, folder: Path) -> None:
 
     traced = trace(model)
     traced.tokenizer.save(str(folder / models.TOKENIZER_FILE))
+    np.save(folder / models.EMBEDDINGS_FILE, traced.embeddings)
     tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
     # The original cuts a text that needs two windows, so it is no reference for one.
     checks = [text for text in sample_sentences()[1] if len(tokenise(text)[0]) == 1]
@@ -73,7 +74,7 @@ def write_export(model: str, folder: Path) -> None:
             model=model,
             revision=traced.revision,
             backend=backend,
-            digest=hashlib.sha256(network).hexdigest()[:16],
+            digest=hashlib.sha256(network + traced.embeddings.tobytes()).hexdigest()[:16],
             agreement={},
             dimensions=reference.shape[1],
             max_tokens=traced.max_tokens,

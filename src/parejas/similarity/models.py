@@ -15,6 +15,7 @@ from parejas.errors import InputError
 
 EXPORT_VERSION = 1
 NETWORK_FILE = "network.blob"
+EMBEDDINGS_FILE = "embeddings.npy"
 TOKENIZER_FILE = "tokenizer.json"
 FACTS_FILE = "export.json"
 
@@ -63,7 +64,8 @@ def export_folder(model: str) -> Path:
 
 def cached_export(model: str) -> Export | None:
     folder = export_folder(model)
-    if not all((folder / name).exists() for name in (FACTS_FILE, NETWORK_FILE, TOKENIZER_FILE)):
+    needed = (FACTS_FILE, NETWORK_FILE, EMBEDDINGS_FILE, TOKENIZER_FILE)
+    if not all((folder / name).exists() for name in needed):
         return None
     return Export(folder=folder, **json.loads((folder / FACTS_FILE).read_bytes()))
 

@@ -10,13 +10,18 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 from tokenizers import Tokenizer
 
+from parejas.arrays import Floats
 from parejas.errors import InputError
 
 MAX_WINDOW = 512  # Attention is quadratic, and longer texts are taken in windows anyway.
 
 
 class Network(torch.nn.Module):
-    """Token ids and their mask in; token states and sentence vectors out."""
+    """Token ids, their mask and their embeddings in; token states and sentence vectors out.
+
+    The table of embeddings is most of a multilingual model. Inside the graph, every worker would
+    load all of it in fp32. Outside, only the rows that a language uses are ever read.
+    """
 
     def __init__(self, model: SentenceTransformer, prompt: str) -> None:
         super().__init__()
@@ -26,13 +31,22 @@ class Network(torch.nn.Module):
         # Pooling needs this in order to leave the prompt out, where the model asks for that.
         self.prompt_length = model.preprocess(["a"], prompt=prompt or None).get("prompt_length")
 
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def embeddings(self) -> torch.Tensor:
         if isinstance(self.first, StaticEmbedding):
-            states = self.first.embedding.weight[ids]
-            mean = (states * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
-            features = {"token_embeddings": states, "sentence_embedding": mean}
+            return torch.as_tensor(self.first.embedding.weight)
+        layer = self.first.auto_model.get_input_embeddings()
+        return torch.as_tensor(layer(torch.arange(len(layer.weight))))  # Some layers also scale.
+
+    def forward(
+        self, ids: torch.Tensor, mask: torch.Tensor, embedded: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        if isinstance(self.first, StaticEmbedding):
+            mean = (embedded * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
+            features = {"token_embeddings": embedded, "sentence_embedding": mean}
         else:
-            features = self.first({"input_ids": ids, "attention_mask": mask})
+            layer = self.first.auto_model.get_input_embeddings()
+            with layer.register_forward_hook(lambda *_: embedded.clone()):
+                features = self.first({"input_ids": ids, "attention_mask": mask})
         if self.prompt_length:
             features["prompt_length"] = self.prompt_length
         for module in self.rest:
@@ -44,6 +58,7 @@ class Network(torch.nn.Module):
 class Traced:
     model: SentenceTransformer
     graph: ov.Model
+    embeddings: Floats
     tokenizer: Tokenizer
     revision: str | None
     prompt: str
@@ -76,13 +91,18 @@ def trace(name: str) -> Traced:
     mask = torch.ones((2, 48), dtype=torch.int64)
     mask[1, 40:] = 0
     with torch.no_grad():
+        network = Network(model, prompt).eval()
+        embeddings = network.embeddings()
         graph = ov.convert_model(
-            Network(model, prompt).eval(), example_input=(mask * 5, mask), input=[[-1, -1]] * 2
+            network,
+            example_input=(mask * 5, mask, embeddings[mask * 5]),
+            input=[[-1, -1], [-1, -1], [-1, -1, embeddings.shape[1]]],
         )
     cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "modules.json")
     return Traced(
         model=model,
         graph=graph,
+        embeddings=embeddings.detach().half().numpy(),
         tokenizer=tokenizer,
         revision=Path(cached).parent.name if isinstance(cached, str) else None,
         prompt=prompt,
