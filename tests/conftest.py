@@ -1,0 +1,51 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+import parejas
+from parejas.scoring import load_model
+from tests.support import DATA, EXAMPLE, command
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# Tests must not report to the developer's own Prefect server.
+PREFECT_HOME = tempfile.TemporaryDirectory()
+os.environ["PREFECT_HOME"] = PREFECT_HOME.name
+os.environ.pop("PREFECT_API_URL", None)
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return load_model(None)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.exists():
+        pytest.skip("needs ../shared/data")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The example corpus, mined by the command: the run's folder and the finished process."""
+    run = tmp_path_factory.mktemp("demo") / "run"
+    result = command("mine", EXAMPLE, "--out", run)
+    assert result.returncode == 0, result.stderr
+    return run, result
+
+
+@pytest.fixture(scope="module")
+def mine(tmp_path_factory):
+    """Mines into a new folder. A module's runs share one Prefect server, which saves seconds."""
+    from parejas.flows.server import prefect_server
+
+    def run(corpora, out=None, **options):
+        out = out or tmp_path_factory.mktemp("run")
+        return out, parejas.mine(corpora, out, progress=False, **options)
+
+    with prefect_server():
+        yield run

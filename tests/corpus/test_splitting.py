@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parejas.corpus.splitting import normalise, split_sentences
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dijo que no.", "Luego se fue al mar.", "Todo salió bien."],
+        ["La Dra. Sol y el Sr. J. Mar llegaron a las 9.30.", "Pagaron 1.250 euros."],
+        ["Viajó a EE. UU. en mayo.", "Volvió de EE. UU.", "Su familia lo esperaba."],
+        ["Se fundó en el 44 a. C. junto al río.", "Ardió en el 12 d. C.", "Nadie lo rehízo."],
+        ["¿Quién paga?", "¡Nadie lo sabe!", "«¿Y ahora qué?», preguntó."],
+        ['Dijo: "Me voy."', "Y se fue."],
+        ["Está en datos.example.org desde ayer."],
+    ],
+)
+def test_sentences_are_found_again_after_joining(sentences):
+    assert list(split_sentences(" ".join(sentences))) == sentences
+
+
+def test_glued_paragraphs_and_line_breaks_end_a_sentence():
+    assert list(split_sentences("Un titular\r\nHubo retraso.El buque zarpó.")) == [
+        "Un titular",
+        "Hubo retraso.",
+        "El buque zarpó.",
+    ]
+
+
+def test_one_spelling_of_accents_and_spaces():
+    assert normalise(" El nin\u0303o\u00a0 le\u200byo\u0301 ") == "El niño leyó"
+
+
+@given(st.text('abAB .!?¿«»"\nñ1', max_size=80))
+def test_splitting_loses_nothing_but_spaces(text):
+    sentences = list(split_sentences(text))
+    assert all(sentences)
+    assert "".join("".join(sentences).split()) == "".join(text.split())

@@ -1,0 +1,177 @@
+"""Whole runs, through the Python API."""
+
+import json
+from datetime import date
+
+import pytest
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+from prefect.client.schemas.sorting import FlowRunSort
+
+import parejas
+from parejas.corpus.sentences import MIN_WORDS
+from parejas.corpus.splitting import normalise
+from parejas.similarity.export import sample_sentences
+from tests.support import (
+    EXAMPLE,
+    FIRE,
+    PRICES,
+    TRAIN,
+    pairs_in,
+    texts_in,
+    wait_until,
+    write_jsonl,
+)
+
+UNRELATED = [text for text in sample_sentences()[0] if len(text.split()) >= MIN_WORDS]
+
+
+def latest_flow_run():
+    with get_client(sync_client=True) as client:
+        return client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)[0]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "pairs"),
+    [(FIRE[:1], []), (FIRE, [FIRE]), ([*TRAIN, *UNRELATED[:48]], [TRAIN])],
+    ids=["1", "2", "50"],
+)
+def test_tiny_corpora(mine, tmp_path, sentences, pairs):
+    (tmp_path / "a.txt").write_text("\n".join(sentences), "utf-8")
+    run, report = mine(tmp_path / "a.txt")
+    assert report.sentences.kept == len(sentences)
+    assert texts_in(run) == set(map(frozenset, pairs))
+    assert not report.recall.gated
+
+
+def test_one_worker_and_an_exhaustive_search_write_the_same_rows(mine, demo):
+    run, _ = mine(EXAMPLE, workers=1, exhaustive=True)
+    expected = [
+        pair | {"score": pytest.approx(pair["score"], abs=0.02)} for pair in pairs_in(demo[0])
+    ]
+    assert pairs_in(run) == expected
+
+    def stages():
+        flow_run = FlowRunFilter(id=FlowRunFilterId(any_=[latest_flow_run().id]))
+        with get_client(sync_client=True) as client:
+            tasks = client.read_task_runs(flow_run_filter=flow_run)
+        return {task.name.rsplit("-", 1)[0] for task in tasks if task.state.is_completed()}
+
+    wait_until(lambda: len(stages()) == 9)
+    assert stages() > {"read", "sketch", "gate", "score", "report"}
+
+
+def test_mine_and_score_agree(demo):
+    pairs = pairs_in(demo[0])
+    again = parejas.score((pair["sentence2"], pair["sentence1"]) for pair in pairs)
+    assert [s.score for s in again] == pytest.approx([pair["score"] for pair in pairs], abs=0.02)
+
+
+@pytest.fixture
+def spread(tmp_path):
+    """FIRE is in one document, TRAIN in one outlet, and PRICES in two outlets a month apart."""
+    rows = [
+        (" ".join(FIRE), "valle", "2024-01-01"),
+        (TRAIN[0], "valle", "2024-01-01"),
+        (TRAIN[1], "Valle", "2024-01-03"),
+        (PRICES[0], "valle", "2024-01-01"),
+        (PRICES[1], "costa", "2024-02-01"),
+        (UNRELATED[0], "costa", None),
+    ]
+    records = [dict(zip(("text", "outlet", "date"), row, strict=True)) for row in rows]
+    return write_jsonl(tmp_path / "a.jsonl", records)
+
+
+@pytest.mark.parametrize(
+    ("options", "pairs"),
+    [
+        ({}, [TRAIN, PRICES]),
+        ({"different_outlets": True}, [PRICES]),
+        ({"window_days": 2, "same_document": True}, [FIRE, TRAIN]),
+    ],
+)
+def test_restrictions(mine, spread, options, pairs):
+    run, report = mine(spread, **options)
+    assert texts_in(run) == set(map(frozenset, pairs))
+    assert sum(report.documents.dropped.values()) == ("window_days" in options)
+
+
+def test_across_two_corpora_the_first_sentence_is_from_the_first(mine, tmp_path):
+    for name, lines in {"news": [FIRE[0], PRICES[1], *TRAIN], "wiki": [FIRE[1], PRICES[0]]}.items():
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines), "utf-8")
+    run, _ = mine(tmp_path / "news.txt", against=tmp_path / "wiki.txt")
+    rows = {(p["sentence1"], p["sentence2"], p["source1"], p["source2"]) for p in pairs_in(run)}
+    assert rows == {(*FIRE, "news", "wiki"), (*PRICES[::-1], "news", "wiki")}
+
+
+def test_documents_are_known_by_url_or_content_and_every_drop_is_counted(mine, tmp_path):
+    url, shared = "https://a.example.org/1", "https://a.example.org/"
+    old = [
+        {"id": 1, "text": TRAIN[0], "url": url},
+        {"id": 2, "text": PRICES[0], "url": shared},
+        {"id": 3, "text": PRICES[1], "url": shared},
+        {"id": 4, "text": f"{FIRE[0]} Muy corta. {'Larga ' * 400}", "date": "2024-03-01"},
+    ]
+    new = [
+        {"id": 1, "text": TRAIN[1], "url": url},
+        {"id": 2, "text": FIRE[0], "date": "2024-01-01"},
+        {"id": 3, "text": FIRE[1]},
+        {"id": 4, "text": FIRE[1]},
+        {"id": 5, "text": ""},
+        {"id": 6},
+    ]
+    run, report = mine(
+        [write_jsonl(tmp_path / "old.jsonl", old), write_jsonl(tmp_path / "new.jsonl", new)]
+    )
+    assert texts_in(run) == {frozenset(FIRE), frozenset(PRICES)}
+    [fire] = [pair for pair in pairs_in(run) if pair["sentence1"] in FIRE]
+    assert {fire["date1"], fire["date2"]} == {date(2024, 1, 1), None}
+    assert report.documents.dropped == {
+        "a later file has the same URL": 1,
+        "the same document again": 1,
+        "empty text": 1,
+        'no "text" field': 1,
+    }
+    assert report.sentences.dropped == {
+        "fewer than 4 words": 1,
+        "more than 2,000 characters": 1,
+        "a sentence seen before": 1,
+    }
+    assert (report.documents.kept, report.sentences.kept, report.pairs.kept) == (6, 5, 2)
+
+
+def test_a_failed_task_fails_the_run_and_the_same_command_finishes_it(mine, demo, tmp_path):
+    obstacle = tmp_path / ".parejas/shards/write_part"
+    obstacle.parent.mkdir(parents=True)
+    obstacle.write_text("a file where a task needs a folder")
+    with pytest.raises(OSError, match="write_part"):
+        mine(EXAMPLE, tmp_path)
+    assert [entry.name for entry in tmp_path.iterdir()] == [".parejas"]
+    assert latest_flow_run().state.is_failed()
+
+    obstacle.unlink()
+    done = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.arrow")}
+    mine(EXAMPLE, tmp_path)
+    assert pairs_in(tmp_path) == pairs_in(demo[0])
+    assert {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.arrow")} == done
+
+
+def test_planted_paraphrases_pass_the_gate_in_real_news_with_a_large_template(mine, data, tmp_path):
+    lines = (data / "paraphrase/two-translations.tsv").read_text("utf-8").splitlines()[:200]
+    planted = [list(map(normalise, line.split("\t"))) for line in lines]
+    planted = [pair for pair in planted if len(set(pair)) == 2]
+    planted = [pair for pair in planted if not any(mark in t[:-2] for t in pair for mark in ".?!")]
+    wanted = {
+        frozenset(p) for p, s in zip(planted, parejas.score(planted), strict=True) if s.score >= 3
+    }
+    template = [f"Mañana se esperan {n} grados y {n % 17} litros en la costa." for n in range(1200)]
+    texts = [*template, *(text for pair in planted for text in pair)]
+    extra = write_jsonl(tmp_path / "extra.jsonl", [{"text": text} for text in texts])
+
+    run, report = mine([data / "news/spain-2024.jsonl.gz", extra])
+    assert len(wanted & texts_in(run)) / len(wanted) >= 0.93
+    assert report.recall.estimate >= 0.95
+    assert report.sentences_scored < report.sentences.kept / 2
+    ids = [pair["pair_id"] for pair in pairs_in(run)]
+    assert len(set(ids)) == len(ids) == report.pairs.kept == sum(report.kinds.values())
+    assert json.loads((run / "report.json").read_text()) == report.model_dump(mode="json")

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parejas.arrays import rows_of, unit_rows
+from parejas.mining import cells, neighbours
+from parejas.mining.neighbours import Best, Reach, search
+from parejas.mining.restrictions import Restrictions
+
+
+def table(vectors, **columns):
+    """Each row has its own document, source and skeleton, unless `columns` says otherwise."""
+    own = np.arange(1, len(vectors) + 1, dtype=np.uint64)
+    plain = {"id": own, "document": own, "source_id": own, "skeleton": own << 20}
+    given = {name: np.array(values, dtype=np.uint64) for name, values in columns.items()}
+    return plain | given | {"vector": unit_rows(vectors), "probes": np.zeros((len(own), 1), int)}
+
+
+def of(found, query):
+    return found["neighbour"][found["query"] == query].tolist()
+
+
+@given(st.integers(0, 1000), st.integers(1, 120), st.integers(1, 10), st.integers(1, 4))
+def test_the_search_equals_an_exact_one_over_allowed_neighbours(seed, size, count, outlets):
+    random = np.random.default_rng(seed)
+    rows = table(random.normal(size=(size, 8)), source_id=random.integers(1, outlets + 1, size))
+    with pytest.MonkeyPatch.context() as patch:  # so that the bars rise during the search
+        for name in ("MEMBERS_AT_ONCE", "QUERIES_AT_ONCE", "PENDING"):
+            patch.setattr(neighbours, name, 16)
+        found = search(rows, rows, Restrictions(different_outlets=True), Reach(count, 0, -1.01))
+    cosines = rows["vector"] @ rows["vector"].T
+    for query in range(size):
+        allowed = cosines[query, rows["source_id"] != rows["source_id"][query]]
+        got = cosines[query, np.array(of(found, query), dtype=int) - 1]
+        assert got == pytest.approx(np.sort(allowed)[::-1][:count], abs=1e-5)
+
+
+def two_crowds():
+    """Two tight crowds of 1,500. Rows 0 and 1500 are nearer to each other than to the far crowd."""
+    vectors = np.repeat(np.eye(2, 32) + 0.5 * np.eye(1, 32, 2), 1500, axis=0)
+    vectors[:, 4:] = np.random.default_rng(0).normal(0, 0.005, (3000, 28))
+    vectors[[0, 1500], 3] = 0.3
+    return vectors, np.repeat([1, 2], 1500)
+
+
+def test_neighbours_from_the_same_outlet_do_not_use_up_the_count():
+    vectors, crowd = two_crowds()
+    rows = table(vectors, source_id=crowd)
+    assert (
+        of(search(rows, rows, Restrictions(different_outlets=True), Reach(3, 0, 0.1)), 0)[0] == 1501
+    )
+
+
+def test_a_large_template_does_not_use_up_the_count():
+    vectors, crowd = two_crowds()
+    rows = table(vectors, skeleton=crowd << 20)
+    found = search(rows, rows, Restrictions(), Reach(3, 3, 0.1))
+    assert 1501 in of(found, 0)
+    assert len(found["query"]) <= 6 * 3000
+
+
+def clustered(size):
+    random = np.random.default_rng(1)
+    centres = random.normal(size=(size // 4, 24))
+    return unit_rows(np.repeat(centres, 4, axis=0) + random.normal(0, 0.3, (size, 24)))
+
+
+def test_groups_of_cells_together_find_what_an_exact_search_does():
+    rows, reach = table(clustered(12_000)), Reach(3, 3, 0.3)
+    exact = search(rows, rows, Restrictions(), reach)
+    centroids = cells.train_cells(rows["vector"], cells.cell_count(12_000))
+    rows["probes"] = cells.probes(rows["vector"], centroids)
+    sizes = np.bincount(rows["probes"][:, 0], minlength=len(centroids))
+    groups = cells.group_cells(centroids, sizes, most=2500)
+    assert np.bincount(groups, sizes).max() <= 2500
+
+    best = Best(rows["skeleton"], reach)
+    for group in range(groups.max() + 1):
+        members = rows_of(rows, groups[rows["probes"][:, 0]] == group)
+        best.add(search(rows, members, Restrictions(), reach))
+    wanted, got = (
+        set(zip(f["query"], f["neighbour"], strict=True)) for f in (exact, best.result())
+    )
+    assert len(wanted & got) / len(wanted) > 0.99
+
+
+def test_an_oversized_cell_is_split(monkeypatch):
+    random = np.random.default_rng(2)
+    crowd = np.eye(1, 24) + random.normal(0, 0.001, (1500, 24))
+    sample = unit_rows(np.vstack([clustered(6000), crowd]))
+
+    def largest():
+        return np.bincount(cells.probes(sample, cells.train_cells(sample, 100))[:, 0]).max()
+
+    monkeypatch.setattr(cells, "OVERSIZED", 1.3)
+    split = largest()
+    monkeypatch.setattr(cells, "OVERSIZED", 1000)
+    assert split < largest()

@@ -1,0 +1,64 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from parejas.report.figures import Report
+from parejas.report.page import render
+from tests.support import pairs_in
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def report(demo):
+    return Report.model_validate_json((demo[0] / "report.json").read_bytes())
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_the_page_shows_the_run_offline(browser, demo, report, width):
+    page = browser.new_page(offline=True, viewport={"width": width, "height": 800})
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((demo[0] / "report.html").as_uri())
+
+    assert len(requests) == 1
+    assert page.inner_text("#pairs td") == str(len(pairs_in(demo[0])))
+    assert "a sentence seen before" in page.inner_text("#funnel")
+    bars = [bar.bounding_box()["height"] > 0 for bar in page.locator("#histogram rect").all()]
+    assert bars == [count > 0 for count in report.histogram]
+    assert page.locator("#examples h3").count() == 5
+    assert page.locator("#examples a").first.get_attribute("href").startswith("https://")
+    assert "no gate" in page.inner_text("#recall")
+    assert "find neighbours" in page.inner_text("#time")
+    assert "MiniLM" in page.inner_text("#settings")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_text_from_a_corpus_stays_text(browser, report):
+    markup = '"><img src=x onerror=alert(1)><b id="made">{{ 7 * 7 }}'
+    example = dict.fromkeys(["sentence1", "source1", "source2", "record1"], markup)
+    urls = {"url1": "javascript:alert(1)", "url2": f"https://example.org/{markup}"}
+    report.examples = [report.examples[0] | example | urls]
+    report.problems = [markup]
+    page = browser.new_page(offline=True)
+    page.set_content(render(report))
+    assert page.locator("img, #made").count() == 0
+    assert [link.get_attribute("href") for link in page.locator("a").all()] == [urls["url2"]]
+    assert page.locator(".pair p").first.inner_text() == markup == page.inner_text("#problems li")
+
+
+def test_the_estimate_is_shown_with_what_it_cannot_see(browser, report):
+    report.recall = report.recall.model_copy(update={"gated": True, "estimate": 0.953})
+    page = browser.new_page(offline=True)
+    page.set_content(render(report))
+    assert "about 95.3%" in page.inner_text("#recall")
+    assert "cannot see" in page.inner_text("#recall")

@@ -1,0 +1,93 @@
+"""Exports a second real model, in a cache of its own. PyTorch stays in child processes."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+import parejas
+from parejas.similarity.encoder import Encoder
+from parejas.similarity.models import cached_export, export_folder
+from tests.support import EXAMPLE, FIRE, PAREJAS, ROOT, TRAIN, alive, command, pairs_in, wait_until
+
+# A small public model, given another pooling and a prompt.
+MAKE_MODEL = """
+import json, sys
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling
+words = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")[0]
+model = SentenceTransformer(
+    modules=[words, Pooling(384, "max")], prompts={"q": "frase: "}, default_prompt_name="q"
+)
+model.save(sys.argv[1])
+print(json.dumps(model.encode(sys.argv[2:], normalize_embeddings=True).tolist()))
+"""
+STRICT_EXPORT = """
+import sys
+from parejas.similarity import export
+export.WORST_COSINE = 0.9995  # which int8 cannot reach
+export.export_once(sys.argv[1])
+"""
+SENTENCES = [*FIRE, *TRAIN]
+
+
+@pytest.fixture(scope="module")
+def other_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    made = subprocess.check_output([sys.executable, "-c", MAKE_MODEL, folder, *SENTENCES])
+    return str(folder), np.array(json.loads(made.splitlines()[-1]))
+
+
+@pytest.fixture
+def new_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PAREJAS_CACHE", str(tmp_path / "cache"))
+
+
+def test_the_default_model_runs_close_to_fp32(encoder):
+    export = encoder.export
+    assert export.agreement[export.backend] >= 0.97
+    assert len(export.revision) == 40
+
+
+def test_another_model_survives_a_killed_export_and_two_at_once(other_model, new_cache, tmp_path):
+    model, reference = other_model
+    scoring = [PAREJAS, "score", ROOT / "examples/pares.tsv", "--model", model]
+    with subprocess.Popen(scoring, stderr=subprocess.DEVNULL) as killed:
+        wait_until(export_folder(model).with_suffix(".partial").exists)
+        helpers = psutil.Process(killed.pid).children(recursive=True)
+        killed.kill()
+    wait_until(lambda: not alive(helpers))
+    assert cached_export(model) is None
+
+    with subprocess.Popen(
+        scoring, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as one:
+        two = command("mine", EXAMPLE, "--out", tmp_path / "run", "--model", model)
+        scores, notes = one.communicate()
+    assert (one.returncode, two.returncode) == (0, 0), notes + two.stderr
+
+    vectors = Encoder(cached_export(model), threads=1).vectors(SENTENCES)
+    assert (vectors * reference).sum(axis=1).min() > 0.99
+    assert "uncalibrated" in notes
+    assert "uncalibrated" in two.stderr
+    assert "uncalibrated" in (tmp_path / "run/report.html").read_text()
+    assert len([float(line) for line in scores.splitlines()]) == 4  # and no confidence
+    assert {pair["confidence"] for pair in pairs_in(tmp_path / "run")} == {None}
+
+
+def test_a_back_end_that_disagrees_with_fp32_is_passed_over(other_model, new_cache):
+    model, reference = other_model
+    subprocess.run([sys.executable, "-c", STRICT_EXPORT, model], check=True, capture_output=True)
+    export = cached_export(model)
+    assert export.backend != "openvino-int8"
+    assert export.agreement["openvino-int8"] < 0.9995
+    assert (Encoder(export, threads=1).vectors(SENTENCES) * reference).sum(axis=1).min() > 0.999
+
+
+def test_a_folder_that_is_no_model_is_bad_input(new_cache, tmp_path):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(parejas.InputError, match="Cannot load the model"):
+        parejas.score([FIRE], model=str(tmp_path / "empty"))
