@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from parejas.arrays import Floats, Ints
 
 # Costs are in characters encoded.
-PAIR_COST = 4
+PAIR_COST = 8
 SMALLEST_TASK = 10_000
 LARGEST_TASK = 40_000_000
 

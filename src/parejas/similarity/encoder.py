@@ -13,10 +13,10 @@ from tokenizers import Encoding, Tokenizer
 from parejas.arrays import Flags, Floats, Ints, groups_of, unit_rows
 from parejas.similarity.models import EMBEDDINGS_FILE, NETWORK_FILE, TOKENIZER_FILE, Export
 
-BATCH_TOKENS = 1024
-# The runtime builds and keeps kernels for each batch shape, so shapes must be few. Padding depends
-# on the sentence alone, which also makes its result the same in every batch.
-PAD_TO = 4
+BATCH_TOKENS = 512
+# The runtime builds kernels for each batch shape and keeps them, at some 5 MB each, so shapes must
+# be few. Padding depends on the sentence alone, which makes its result the same in every batch.
+PAD_TO = 8
 SENTENCES_AT_ONCE = 4096
 
 
