@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,21 +45,26 @@ class Run:
         return [value for file in files for value in Shards(run.state).table(file)[column].tolist()]
 
 
-def mine_into(folder: Path, *arguments: object) -> Run:
-    command = [PAREJAS, "mine", *map(str, arguments), "--out", folder]
+def measure(*command: object) -> tuple[float, int]:
+    """A command's seconds, and the peak memory in bytes of its largest process."""
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log)
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log)
         while process.poll() is None:
             with suppress(psutil.Error):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    peak = max(peak, child.memory_info().rss)
+                parent = psutil.Process(process.pid)
+                for member in [parent, *parent.children(recursive=True)]:
+                    peak = max(peak, member.memory_info().rss)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
         if process.returncode:
             log.seek(0)
             sys.exit(log.read())
-    return Run(folder, time.perf_counter() - start, peak)
+    return time.perf_counter() - start, peak
+
+
+def mine_into(folder: Path, *arguments: object) -> Run:
+    return Run(folder, *measure(PAREJAS, "mine", *arguments, "--out", folder))
 
 
 @contextmanager
@@ -71,6 +76,11 @@ def mined(*arguments: object) -> Iterator[Run]:
 def scores_of(file: Path) -> list[float]:
     answer = subprocess.run([PAREJAS, "score", file], capture_output=True, text=True, check=True)
     return [float(line.split("\t")[0]) for line in answer.stdout.splitlines()]
+
+
+def write_pairs(path: Path, pairs: Iterable[tuple[str, str]]) -> Path:
+    path.write_text("".join(f"{a}\t{b}\n" for a, b in pairs), "utf-8")
+    return path
 
 
 def show(what: str, figure: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from benchmarks.harness import ROOT, SPAIN, Run, mine_into, show
 from parejas import __version__
 from parejas.mining.kinds import skeleton
+from parejas.similarity.scorer import load_scorer
 from parejas.stages.job import weights_digest
 
 MIN_SCORE = 2.5
@@ -17,7 +18,7 @@ MIN_SCORE = 2.5
 
 def reference_run(corpus: Path) -> Run:
     """Delete `runs/references` after a change to the splitter or to the scorer's code."""
-    name = f"{corpus.name}-{__version__}-{weights_digest()}"
+    name = f"{corpus.name}-{__version__}-{weights_digest()}-{load_scorer('fast').digest}"
     return mine_into(
         ROOT / "runs/references" / name, corpus, "--exhaustive", "--min-score", MIN_SCORE
     )

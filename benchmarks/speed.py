@@ -19,9 +19,8 @@ from dask.system import CPU_COUNT
 from benchmarks.harness import mined, show
 from benchmarks.reference import corpus_argument
 from parejas.arrays import Floats, unit_rows
-from parejas.settings import DEFAULT_MODEL
 from parejas.similarity.encoder import Encoder
-from parejas.similarity.models import ensure_export
+from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 
 SAMPLE = 5000
 WARM_UP = 1000
@@ -56,11 +55,17 @@ def faiss_search(vectors: Floats) -> float:
     return timed(lambda: faiss.knn(vectors, vectors, 11, faiss.METRIC_INNER_PRODUCT))[0]
 
 
-def torch_search(vectors: Floats) -> float:
-    import torch
+def numpy_search(vectors: Floats) -> float:
+    """Exact too: the best 11 lie in the 11 strides with the highest maxima."""
+    padded = np.pad(vectors, ((0, -len(vectors) % 64), (0, 0)))
 
-    everything = torch.from_numpy(vectors)
-    return timed(lambda: [(q @ everything.T).topk(11) for q in everything.split(512)])[0]
+    def nearest(queries: Floats) -> Floats:
+        cosines = (queries @ padded.T).reshape(len(queries), 64, -1)
+        strides = np.argpartition(cosines.max(1), -11)[:, None, -11:]
+        best = np.take_along_axis(cosines, strides, 2).reshape(len(queries), -1)
+        return np.argpartition(best, -11)[:, -11:]
+
+    return timed(lambda: list(map(nearest, np.array_split(vectors, len(vectors) // 512))))[0]
 
 
 def as_shipped(sample: list[str], count: int) -> tuple[float, float]:
@@ -89,7 +94,7 @@ def main() -> None:
     results = in_processes(int8_encoding, [warm_up] * CPU_COUNT, shares)
     encoding = scale * np.mean([seconds for seconds, _ in results])
     vectors = full_size(np.concatenate([vectors for _, vectors in results]), count)
-    search = min(in_processes(method, [vectors])[0] for method in (faiss_search, torch_search))
+    search = min(in_processes(method, [vectors])[0] for method in (faiss_search, numpy_search))
     with mined(corpus) as after:
         ours = (before.seconds + after.seconds) / 2
     show(f"parejas mine, {count:,} sentences", f"{before.seconds:.1f} s, {after.seconds:.1f} s")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import parejas
-from parejas.scoring import load_model
+from parejas.similarity.scorer import load_scorer
 from tests.support import DATA, EXAMPLE, command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -18,8 +18,8 @@ os.environ.pop("PREFECT_API_URL", None)
 
 
 @pytest.fixture(scope="session")
-def encoder():
-    return load_model(None)
+def export():
+    return load_scorer("fast").encoders[0]
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "noticias.jsonl"
+CONFLICTS = ROOT / "tests" / "cases" / "conflicts.jsonl"
 DATA = ROOT.parent / "shared" / "data"
 PAREJAS = str(Path(sys.executable).with_name("parejas"))
 

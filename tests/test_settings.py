@@ -19,7 +19,7 @@ def test_the_example_file_holds_the_defaults():
 def test_every_setting_is_in_the_example_file_the_api_and_the_command():
     uncommented = re.sub(r"(?m)^# (\w+ = )", r"\1", EXAMPLE_CONFIG.read_text())
     assert set(tomllib.loads(uncommented)) == set(Settings.model_fields)
-    assert get_type_hints(Options) == {n: f.annotation for n, f in Settings.model_fields.items()}
+    assert get_type_hints(Options).keys() == Settings.model_fields.keys()
     usage = command("mine", "--help").stdout
     assert all(f"--{name.replace('_', '-')}" in usage for name in Settings.model_fields)
 

@@ -10,10 +10,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from parejas.mining.promise import CLUES, WEIGHTS_FILE, clues
-from parejas.settings import DEFAULT_MODEL
-from parejas.similarity.encoder import Encoder
-from parejas.similarity.models import ensure_export
-from parejas.similarity.scorer import index_pairs, score_pairs
+from parejas.similarity.scorer import index_pairs, load_scorer
 from parejas.similarity.sketch import shipped_table
 from parejas.similarity.words import folded_words
 from training.news import sentences_from_arguments
@@ -35,7 +32,7 @@ def main() -> None:
     first, second = first[best], second[best]
 
     pairs = [(sentences[a], sentences[b]) for a, b in zip(first, second, strict=True)]
-    scores, _ = score_pairs(Encoder(ensure_export(DEFAULT_MODEL), threads=2), *index_pairs(pairs))
+    scores, _ = load_scorer("fast").score(*index_pairs(pairs), threads=2)
     lengths = np.array([len(sentence) for sentence in sentences])
     rows = clues(
         table, cosines[best], (keys[first], keys[second]), (lengths[first], lengths[second])

@@ -8,10 +8,9 @@ from collections import Counter
 import numpy as np
 
 from parejas.arrays import Floats, to_int8, unit_rows
-from parejas.settings import DEFAULT_MODEL
 from parejas.similarity.alignment import word_states
 from parejas.similarity.encoder import Encoder
-from parejas.similarity.models import ensure_export
+from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 from parejas.similarity.sketch import STEM, TABLE_FILE, WordTable
 from parejas.similarity.words import folded_words
 from training.news import sentences_from_arguments

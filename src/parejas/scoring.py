@@ -1,75 +1,150 @@
-"""Scores a user's own pairs of texts, in this process."""
+"""Scores a user's own pairs: in this process, or on a cluster if there are many."""
 
-import itertools
-import math
-from collections.abc import Callable, Iterable, Iterator
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO
 
 from dask.system import CPU_COUNT
 
-from parejas.corpus.splitting import normalise
-from parejas.corpus.text import UNDECODED, numbered_lines
 from parejas.errors import InputError
-from parejas.settings import DEFAULT_MODEL
-from parejas.similarity.encoder import Encoder, load_encoder
-from parejas.similarity.models import ensure_export
-from parejas.similarity.scorer import index_pairs, score_pairs
+from parejas.evaluation.output import output_format, output_name, write_scored
+from parejas.evaluation.pairs import Pair, PairFile
+from parejas.evaluation.rows import Format, RowFile
+from parejas.progress import Progress
+from parejas.similarity.scorer import (
+    UNCALIBRATED,
+    Score,
+    Scorer,
+    ScoreStream,
+    as_scores,
+    blocks,
+    index_pairs,
+    load_scorer,
+    read_calibration,
+)
+from parejas.store.atomic import whole
 
-MAX_CHARACTERS = 20_000  # Alignment compares every word with every other.
-PAIRS_AT_ONCE = 2000
-
-
-class Score(NamedTuple):
-    score: float  # from 0 to 4
-    confidence: float | None  # in percent; None from a model that is not calibrated
-
-
-def checked_pair(pair: object, where: str) -> tuple[str, str]:
-    """The two sentences as mining would spell them."""
-    texts = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | dict) else []
-    if len(texts) != 2 or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{where}: expected two sentences, and got {pair!r:.80}.")
-    first, second = map(normalise, texts)
-    if not first or not second:
-        raise InputError(f"{where}: the {'second' if first else 'first'} sentence is empty.")
-    if max(len(first), len(second)) > MAX_CHARACTERS:
-        raise InputError(f"{where}: a sentence passes the limit of {MAX_CHARACTERS:,} characters.")
-    return first, second
+PAIRS_AT_ONCE = 20_000
+# Past this many characters for the default scorer, half a minute, a cluster pays for its start.
+LARGE = 2_500_000
 
 
-def read_pairs(path: Path) -> list[tuple[str, str] | None]:
-    """A pair for each line, or None for an empty one, so that answers line up with their input."""
-    pairs: list[tuple[str, str] | None] = []
-    for number, line in numbered_lines(path):
-        where = f"{path}, line {number}"
-        # Never as CSV: in the task's files, a field often starts with a quote that nothing closes.
-        fields = line.split("\t")
-        if not line.strip():
-            pairs.append(None)
-        elif UNDECODED.search(line):
-            raise InputError(f"{where}: bytes in another encoding. Save the file as UTF-8.")
-        elif len(fields) < 2 or "".join(fields[2:]).strip():
-            raise InputError(
-                f"{where}: expected two sentences with one tab between them, "
-                f"and found {len(fields) - 1} tabs."
-            )
+@dataclass(frozen=True)
+class Request:
+    files: Sequence[Path]
+    out: Path | None
+    scorers: Sequence[str]
+    model: str | None
+    columns: Sequence[str]
+    format: Format | None
+    workers: int | None
+
+
+def score_here(scorer: Scorer, pairs: Iterable[Pair]) -> Iterator[Score]:
+    for block in blocks(pairs, PAIRS_AT_ONCE):
+        yield from as_scores(*scorer.score(*index_pairs(block), CPU_COUNT))
+
+
+def score_files(request: Request, progress: Progress) -> list[Path]:
+    """Check every line of every file first, so that a bad one costs no time and shifts nothing."""
+    with ExitStack() as cleanup:
+        files = [_opened(path, request, cleanup) for path in request.files]
+        targets = _targets(files, request)
+        characters = sum(_survey(file, progress) for file in files)
+        for name, own in zip(request.scorers, targets, strict=True):
+            scorer = load_scorer(name, request.model, progress.say)
+            write = partial(_write, files, own)
+            if request.workers or characters * scorer.cost > LARGE:
+                from parejas.flows.scoring import score_on_cluster
+
+                score_on_cluster(scorer, [f.rows for f in files], write, request.workers, progress)
+            else:
+                write(partial(score_here, scorer))
+            if not scorer.calibrated:
+                progress.say(UNCALIBRATED)
+    return [target for own in targets for target in own if target]
+
+
+def _opened(path: Path, request: Request, cleanup: ExitStack) -> PairFile:
+    name = "standard input" if str(path) == "-" else str(path)
+    if str(path) == "-" or path.is_fifo():  # It is read more than once.
+        copy = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="parejas-")))
+        source = sys.stdin.buffer if str(path) == "-" else cleanup.enter_context(path.open("rb"))
+        path = copy / ("stdin" if str(path) == "-" else path.name)
+        with path.open("wb") as target:
+            shutil.copyfileobj(source, target)
+    return PairFile(RowFile(path, request.format, name), request.columns)
+
+
+def _targets(files: Sequence[PairFile], request: Request) -> list[list[Path | None]]:
+    """For each scorer, where each file's answers go. None is standard output."""
+    for name in request.scorers:
+        read_calibration(name)
+    if request.workers is not None and request.workers < 1:
+        raise InputError("--workers must be 1 or more.")
+    if request.out is None:
+        tables = any(output_format(file) != "txt" for file in files)
+        if request.scorers[1:] or (tables and files[1:]):
+            raise InputError("Several profiles, or several tables, need --out and a folder.")
+        return [[None] * len(files)]
+    if request.out.exists() and not request.out.is_dir():
+        raise InputError(f"{request.out} is a file, and --out needs a folder.")
+    folders = [request.out / Path(name).resolve().name for name in request.scorers]
+    targets = [
+        [folder / output_name(file) for file in files]
+        for folder in (folders if folders[1:] else [request.out])
+    ]
+    taken = {file.rows.path.resolve() for file in files}
+    for target in (target for own in targets for target in own):
+        if target.resolve() in taken:
+            raise InputError(f"{target} would be overwritten. Give the files different names.")
+        taken.add(target.resolve())
+    return [[*own] for own in targets]
+
+
+def _survey(file: PairFile, progress: Progress) -> int:
+    """Say what will get no score, and count the characters of what will."""
+    heading = [*file.titles, *filter(None, [file.header])]
+    characters = empty = blank_run = spanning = 0
+    for row, pair in file:
+        if pair:
+            characters += len(pair[0]) + len(pair[1])
+            empty, blank_run = empty + blank_run, 0
+            spanning += file.rows.format == "csv" and any("\n" in row.cells[k] for k in file.keys)
         else:
-            pairs.append(checked_pair(fields[:2], where))
-    while pairs and pairs[-1] is None:
-        pairs.pop()
-    if not pairs:
-        raise InputError(f"{path} is empty: it has no pair to score.")
-    return pairs
+            blank_run += row not in heading
+    name = file.rows.name
+    for row in file.titles + (
+        [file.header] if file.header and output_format(file) == "txt" else []
+    ):
+        what = "a header" if row is file.header else "a title"
+        progress.say(f"{file.rows.where(row)} is taken for {what}, and gets no score.")
+    if empty:
+        progress.say(f"{name}: {empty:,} empty rows stay empty in the output.")
+    if spanning:
+        progress.say(f"{name}: {spanning:,} rows have a line break inside a quoted sentence.")
+    return characters
 
 
-def load_model(model: str | None, say: Callable[[str], None] = lambda _: None) -> Encoder:
-    return load_encoder(ensure_export(model or DEFAULT_MODEL, say), CPU_COUNT)
+def _write(files: Sequence[PairFile], targets: Sequence[Path | None], score: ScoreStream) -> None:
+    for file, target in zip(files, targets, strict=True):
+        format = output_format(file)
+        if format == "parquet" and target is None:
+            format = "jsonl"
+        with _stream(target) as out:
+            write_scored(file, score(file.pairs()), out, format)
 
 
-def score_texts(encoder: Encoder, pairs: Iterable[tuple[str, str]]) -> Iterator[Score]:
-    remaining = iter(pairs)
-    while chunk := list(itertools.islice(remaining, PAIRS_AT_ONCE)):
-        scores, confidences = score_pairs(encoder, *index_pairs(chunk))
-        for score, confidence in zip(scores.tolist(), confidences.tolist(), strict=True):
-            yield Score(score, None if math.isnan(confidence) else confidence)
+@contextmanager
+def _stream(target: Path | None) -> Iterator[IO[bytes]]:
+    if target is None:
+        yield sys.stdout.buffer
+    else:
+        with whole(target) as partial_file, partial_file.open("wb") as out:
+            yield out

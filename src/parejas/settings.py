@@ -5,14 +5,12 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from parejas.corpus.text import read_text
 from parejas.errors import InputError
-
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class Settings(BaseModel):
@@ -20,7 +18,11 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    model: str = Field(DEFAULT_MODEL, min_length=1)
+    scorer: str = Field("fast", min_length=1)
+    model: str | None = Field(None, min_length=1)
+    rescore: str | None = Field(None, min_length=1)
+    gold: list[str] = []
+    gold_scale: Literal[4, 5] = 4
     min_score: float = Field(3.0, ge=0, le=4)
     recall: float = Field(0.98, gt=0, le=1)
     exhaustive: bool = False

@@ -17,6 +17,7 @@ from tests.support import (
     FIRE,
     PRICES,
     TRAIN,
+    cases,
     pairs_in,
     texts_in,
     wait_until,
@@ -59,6 +60,34 @@ def test_one_worker_and_an_exhaustive_search_write_the_same_rows(mine, demo):
 
     wait_until(lambda: len(stages()) == 9)
     assert stages() > {"read", "sketch", "gate", "score", "report"}
+
+
+def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, demo, tmp_path):
+    strict = [case | {"score": case["score"] * 0.85} for case in cases("conflicts.jsonl")]
+    gold, scorer = write_jsonl(tmp_path / "gold.jsonl", strict), tmp_path / "scorer"
+    parejas.fit(gold, scorer)
+    run, report = mine(EXAMPLE, rescore=scorer, gold=gold)
+
+    first = [(pair["sentence1"], pair["sentence2"]) for pair in pairs_in(demo[0])]
+    again = dict(zip(first, parejas.score(first, scorer=scorer), strict=True))
+    written = {(p["sentence1"], p["sentence2"]): p["score"] for p in pairs_in(run)}
+    assert written == pytest.approx(
+        {p: s.score for p, s in again.items() if s.score >= 3}, abs=0.02
+    )
+    assert 0 < report.pairs.dropped["rescored under 3"] == len(first) - len(written)
+
+    [answers] = parejas.score_files(gold, tmp_path, scorers=scorer)
+    expected = parejas.evaluate([(gold, answers)]).size_weighted_pearson
+    assert report.evaluation.size_weighted_pearson == pytest.approx(expected, abs=0.005)
+    assert "The scorer against gold" in (run / "report.html").read_text()
+
+
+def test_an_evaluation_runs_as_a_flow(mine, tmp_path):
+    (tmp_path / "gold.txt").write_text("1\n2\n4\n")
+    evaluation = parejas.evaluate([(tmp_path / "gold.txt",) * 2], flow=True)
+    assert evaluation.mean_pearson == pytest.approx(1)
+    assert latest_flow_run().parameters == {"files": [str(tmp_path / "gold.txt")] * 2}
+    assert latest_flow_run().state.is_completed()
 
 
 def test_mine_and_score_agree(demo):

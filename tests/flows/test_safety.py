@@ -118,7 +118,7 @@ def test_a_script_mines_twice_and_is_left_as_it_was(tmp_path, demo):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=lambda how: how.name)
-def test_nothing_outlives_a_run_that_is_stopped(tmp_path, encoder, how):
+def test_nothing_outlives_a_run_that_is_stopped(tmp_path, export, how):
     (scratch := tmp_path / "tmp").mkdir()
     mining = [PAREJAS, "mine", EXAMPLE, "--out", tmp_path / "run"]
     with subprocess.Popen(

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+import parejas
 from parejas.report.figures import Report
 from parejas.report.page import render
 from tests.support import pairs_in
@@ -54,6 +55,24 @@ def test_text_from_a_corpus_stays_text(browser, report):
     assert page.locator("img, #made").count() == 0
     assert [link.get_attribute("href") for link in page.locator("a").all()] == [urls["url2"]]
     assert page.locator(".pair p").first.inner_text() == markup == page.inner_text("#problems li")
+
+
+def test_an_evaluation_has_plots_and_the_worst_errors_as_text(browser, tmp_path):
+    markup = "<img src=x> y otras palabras"
+    files = {"gs": "0\n2\n\n4\n", "output": "0\t90\n2\t60\n1\t60\n1\t30\n"}
+    for kind, text in (files | {"input": "uno\tdos\n" * 3 + f"{markup}\ttres\n"}).items():
+        (tmp_path / f"STS.{kind}.a.txt").write_text(text)
+    couple = tmp_path / "STS.gs.a.txt", tmp_path / "STS.output.a.txt"
+    parejas.evaluate([couple], against=couple[0], report=tmp_path / "page.html")
+    page = browser.new_page(offline=True, viewport={"width": 375, "height": 800})
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.inner_text("h1") == "Size-weighted Pearson 0.500"
+    assert (
+        page.locator(".scatter circle").count() == page.locator(".calibration circle").count() == 3
+    )
+    assert page.locator(".miss p").first.inner_text() == markup
+    assert "-0.500" in page.inner_text("#comparison")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
 def test_the_estimate_is_shown_with_what_it_cannot_see(browser, report):

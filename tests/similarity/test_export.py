@@ -10,8 +10,19 @@ import pytest
 
 import parejas
 from parejas.similarity.encoder import Encoder
-from parejas.similarity.models import cached_export, export_folder
-from tests.support import EXAMPLE, FIRE, PAREJAS, ROOT, TRAIN, alive, command, pairs_in, wait_until
+from parejas.similarity.models import DEFAULT_MODEL, cached_export, export_folder
+from tests.support import (
+    CONFLICTS,
+    EXAMPLE,
+    FIRE,
+    PAREJAS,
+    ROOT,
+    TRAIN,
+    alive,
+    command,
+    pairs_in,
+    wait_until,
+)
 
 # A small public model, given another pooling and a prompt.
 MAKE_MODEL = """
@@ -46,8 +57,7 @@ def new_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("PAREJAS_CACHE", str(tmp_path / "cache"))
 
 
-def test_the_default_model_runs_close_to_fp32(encoder):
-    export = encoder.export
+def test_the_default_model_runs_close_to_fp32(export):
     assert export.agreement[export.backend] >= 0.97
     assert len(export.revision) == 40
 
@@ -77,14 +87,26 @@ def test_another_model_survives_a_killed_export_and_two_at_once(other_model, new
     assert len([float(line) for line in scores.splitlines()]) == 4  # and no confidence
     assert {pair["confidence"] for pair in pairs_in(tmp_path / "run")} == {None}
 
+    parejas.fit(CONFLICTS, tmp_path / "scorer", models=model)
+    assert parejas.score([FIRE], scorer=tmp_path / "scorer")[0].confidence > 0
 
-def test_a_back_end_that_disagrees_with_fp32_is_passed_over(other_model, new_cache):
+
+def test_a_back_end_that_disagrees_with_fp32_is_passed_over(
+    other_model, new_cache, monkeypatch, tmp_path
+):
     model, reference = other_model
     subprocess.run([sys.executable, "-c", STRICT_EXPORT, model], check=True, capture_output=True)
     export = cached_export(model)
     assert export.backend != "openvino-int8"
     assert export.agreement["openvino-int8"] < 0.9995
     assert (Encoder(export, threads=1).vectors(SENTENCES) * reference).sum(axis=1).min() > 0.999
+
+    # A folder of models comes before the hub, and a model there must be the one that was fitted.
+    (tmp_path / DEFAULT_MODEL).parent.mkdir()
+    (tmp_path / DEFAULT_MODEL).symlink_to(model)
+    monkeypatch.setenv("PAREJAS_MODELS", str(tmp_path))
+    with pytest.raises(parejas.InputError, match="has changed since the scorer fast was fitted"):
+        parejas.score([FIRE])
 
 
 def test_a_folder_that_is_no_model_is_bad_input(new_cache, tmp_path):

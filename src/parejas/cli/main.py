@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from parejas.cli import mine, score
+from parejas.cli import evaluate, fit, mine, score
 from parejas.errors import InputError, ParejasError
 from parejas.version import __version__
 
@@ -16,9 +16,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"parejas {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in {"mine": mine, "score": score}.items():
+    for name, module in {"mine": mine, "score": score, "evaluate": evaluate, "fit": fit}.items():
         command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+            name,
+            help=module.__doc__,
+            description=module.__doc__,
+            allow_abbrev=False,
+            argument_default=argparse.SUPPRESS,  # The API and the settings hold the defaults.
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)

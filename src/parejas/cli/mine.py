@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from parejas import api
-
-UNCALIBRATED = "The scores are uncalibrated: the 0-4 scale was fitted for the default model."
+from parejas.cli.evaluate import add_scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.argument_default = argparse.SUPPRESS  # So that only what is given overrides --config.
     add = parser.add_argument
     add(
         "corpora",
@@ -23,10 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-score", type=float, metavar="S", help="keep pairs that score S or more (default 3)")
     add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.98)")
     add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
-    add("--model", help="a sentence-transformers model's hub name or folder")
     add("--text-field", metavar="NAME", help='the field that holds the text (default "text")')
     add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
     add("--config", metavar="FILE", help="a TOML file of settings, which options override")
+    add_scale(parser, "--gold-scale", "gold's")
+    add("--gold", nargs="+", action="extend", metavar="SET", help="evaluate the scorer on these")
+    add = parser.add_argument_group("the scorer").add_argument
+    add("--scorer", metavar="DIR", help="a folder from parejas fit, or a profile (default fast)")
+    add("--model", help="another sentence-transformers model's hub name or folder")
+    add("--rescore", metavar="SCORER", help="score the final pairs again, such as with accurate")
     add = parser.add_argument_group("which pairs").add_argument
     add("--same-document", action="store_true", help="also pair sentences of one document")
     add("--different-outlets", action="store_true", help="only sentences from two outlets")
@@ -46,8 +49,6 @@ def run(out: Path, **options: Any) -> None:
     ]
     if report.unread_dates:
         notes.append(f"Dates that could not be read: {report.unread_dates:,}")
-    if not report.calibrated:
-        notes.append(UNCALIBRATED)
     for note in notes:
         print(note, file=sys.stderr)
 
@@ -59,6 +60,7 @@ def run(out: Path, **options: Any) -> None:
         "Pairs": f"{report.pairs.kept:,} scoring {report.settings['min_score']:g} or more"
         + (f" ({kinds})" if kinds else ""),
         "Gate recall": estimate and f"about {estimate:.1%}",
+        "Pearson": report.evaluation and f"{report.evaluation.size_weighted_pearson:.3f} on gold",
         "Output": out / "pairs",
         "Report": out / "report.html",
     }

@@ -1,34 +1,29 @@
 """Score given pairs: one line of score and confidence for each line of two sentences."""
 
 import argparse
-import sys
-from functools import partial
-from pathlib import Path
+from typing import Any
 
-from parejas.cli.mine import UNCALIBRATED
+from parejas import api
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="two sentences a line, with a tab")
-    parser.add_argument("--model", help="a sentence-transformers model's hub name or folder")
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="pairs with a tab between them, a table, or -")
+    add("--out", metavar="DIR", help="write a file for each input here, not to standard output")
+    add(
+        "--profile",
+        dest="scorers",
+        action="append",
+        choices=["fast", "accurate", "lexical"],
+        help="the default is fast; several write a folder each under --out",
+    )
+    add("--scorer", dest="scorers", action="append", metavar="DIR", help="a folder from fit")
+    add("--model", help="another sentence-transformers model's hub name or folder")
+    add("--columns", nargs=2, metavar=("A", "B"), help="the sentences' columns, by name or number")
+    add("--format", choices=["txt", "tsv", "csv", "jsonl", "parquet"], help="if not the suffix's")
+    add("--workers", type=int, metavar="N", help="use a cluster of N workers, as large files do")
 
 
-def run(file: Path, model: str | None) -> None:
-    from parejas.scoring import load_model, read_pairs, score_texts
-
-    say = partial(print, file=sys.stderr)
-    lines = read_pairs(file)
-    scores = score_texts(load_model(model, say), filter(None, lines))
-    calibrated = True
-    for pair in lines:
-        if pair is None:
-            print()
-        elif (result := next(scores)).confidence is None:
-            calibrated = False
-            print(f"{result.score:.3f}")
-        else:
-            print(f"{result.score:.3f}\t{result.confidence:.0f}")
-    if None in lines:
-        say(f"Empty lines, left empty in the output: {lines.count(None):,}")
-    if not calibrated:
-        say(UNCALIBRATED)
+def run(**options: Any) -> None:
+    for path in api.score_files(**options):
+        print(path)

@@ -16,6 +16,7 @@ from parejas import child
 from parejas.errors import ParejasError
 
 WORKER_MEMORY = 2 << 30
+FURTHER_MODEL_MEMORY = 3 << 29
 # The encoder is given its threads. Any other pool would add to them.
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -27,9 +28,10 @@ ONE_THREAD = {
 Result = TypeVar("Result")
 
 
-def worker_layout(wanted: int | None) -> tuple[int, int]:
+def worker_layout(wanted: int | None, models: int = 1) -> tuple[int, int]:
     """The number of workers, and of threads for each. Together they never pass the cores."""
-    affordable = MEMORY_LIMIT // WORKER_MEMORY - 1
+    each = WORKER_MEMORY + FURTHER_MODEL_MEMORY * max(0, models - 1)
+    affordable = (MEMORY_LIMIT - WORKER_MEMORY) // each
     workers = max(1, min(wanted or affordable, CPU_COUNT))
     return workers, CPU_COUNT // workers
 

@@ -39,7 +39,7 @@ def serve(workers: int) -> None:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,  # Workers hold no results that Dask could spill.
-            preload=["parejas.stages.report"],  # It imports every stage.
+            preload=["parejas.stages.report"],  # It imports nearly every stage.
         )
         keys = {"certificate": security.tls_client_cert, "key": security.tls_client_key}
         child.answer(json.dumps({"address": cluster.scheduler_address, **keys}))

@@ -23,7 +23,7 @@ def field_name(name: str) -> str:
     return name.strip().lower()
 
 
-def json_record(line: str, text_field: str) -> Record:
+def json_object(line: str) -> Record:
     try:
         record = json.loads(line, strict=False)
     except json.JSONDecodeError as error:
@@ -32,7 +32,11 @@ def json_record(line: str, text_field: str) -> Record:
         raise BrokenRecord("not valid JSON", "nested too deeply, or a huge number") from None
     if not isinstance(record, dict):
         raise BrokenRecord("not a JSON object", "JSON Lines has one object on each line")
-    return {field_name(name): value for name, value in record.items()}
+    return record
+
+
+def json_record(line: str, text_field: str) -> Record:
+    return {field_name(name): value for name, value in json_object(line).items()}
 
 
 def text_record(line: str, text_field: str) -> Record:

@@ -22,10 +22,10 @@ def require_file(path: Path) -> Path:
     return path
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: Path, name: str | None = None) -> Iterator[tuple[int, str]]:
     """Each line with its number and without its ending, from UTF-8, UTF-16 or Windows-1252."""
     require_file(path)
-    number = 0
+    name, number = name or str(path), 0
     try:
         with xopen(
             path, "rt", encoding=_encoding(path), errors="surrogateescape", threads=0
@@ -36,13 +36,13 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                     return
                 if len(line) > MAX_LINE:
                     raise InputError(
-                        f"{path}, line {number}: longer than the limit of {MAX_LINE:,} characters."
+                        f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters."
                     )
                 yield number, line.removeprefix("\ufeff").removesuffix("\n")
     except InputError:
         raise
     except Exception as error:  # Each decompressor has error types of its own.
-        where = f"{path}, line {number}" if number else path
+        where = f"{name}, line {number}" if number else name
         raise InputError(f"{where}: cannot be read. {error}") from None
 
 

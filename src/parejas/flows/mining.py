@@ -1,19 +1,20 @@
 """The mining flow: one Prefect task for each stage."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
-from prefect import flow, task
-from prefect.cache_policies import NO_CACHE
-
+from parejas.flows.recording import in_flow, in_task
 from parejas.report.figures import Report
 from parejas.stages.deduplicate import deduplicate
+from parejas.stages.evaluate import evaluate
 from parejas.stages.gate import gate
 from parejas.stages.job import Job
 from parejas.stages.neighbours import find_neighbours
 from parejas.stages.provenance import Provenance
 from parejas.stages.read import read
 from parejas.stages.report import report
+from parejas.stages.rescore import rescore
 from parejas.stages.score import score
 from parejas.stages.sketch import sketch
 from parejas.stages.split import split
@@ -31,9 +32,11 @@ def stages(job: Job) -> Outcome:
     candidates = as_task("find neighbours", find_neighbours)(job, sentences, sketches)
     passed = as_task("gate", gate)(job, sentences, candidates)
     scored = as_task("score", score)(job, sentences, candidates, passed)
-    written = as_task("write", write)(job, Provenance.of(job, documents, sentences), scored)
+    final = as_task("rescore", rescore)(job, sentences, scored) if job.settings.rescore else scored
+    written = as_task("write", write)(job, Provenance.of(job, documents, sentences), final)
+    evaluation = as_task("evaluate", evaluate)(job) if job.gold else None
     figures = as_task("report", report)(
-        job, documents, pieces, sentences, candidates, passed, scored, written
+        job, documents, pieces, sentences, candidates, passed, scored, final, written, evaluation
     )
     return figures, {
         "documents": documents.files,
@@ -44,28 +47,21 @@ def stages(job: Job) -> Outcome:
         "cells": [candidates.cells],
         "candidates": candidates.files,
         "scored": scored.files,
+        **({"rescored": final.files} if job.settings.rescore else {}),
         "pairs": written.files,
     }
 
 
 def as_task(name: str, stage: Stage) -> Stage:
     def run(job: Job, *earlier: Any) -> Any:
-        # Prefect would walk through, hash and store whatever it is passed, so it is passed nothing.
-        # The run folder is the cache.
-        @task(name=name, cache_policy=NO_CACHE, persist_result=False)
-        def call() -> Any:
-            return stage(job, *earlier)
-
         with job.progress.stage(name):
-            return call()
+            return in_task(name, partial(stage, job, *earlier))
 
     return run  # type: ignore[return-value]
 
 
 def run_flow(job: Job, out: str) -> Outcome:
-    @flow(name="parejas-mine", persist_result=False, validate_parameters=False)
-    def mine(corpora: list[str], out: str, settings: dict[str, Any]) -> Outcome:
-        """Mine scored sentence pairs. The parameters are there to be seen in Prefect's UI."""
-        return stages(job)
-
-    return mine([corpus.path for corpus in job.inputs], out, job.settings.model_dump())
+    corpora, settings = [corpus.path for corpus in job.inputs], job.settings.model_dump()
+    return in_flow(
+        "parejas-mine", partial(stages, job), corpora=corpora, out=out, settings=settings
+    )

@@ -1,21 +1,22 @@
-"""Everything around the flow: checking the input, starting services, and committing the result."""
+"""Around the flow: checking the input, loading the scorers, and committing the result."""
 
 import hashlib
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from xxhash import xxh3_128
 
 from parejas.corpus.documents import check_corpus
 from parejas.errors import InputError
+from parejas.evaluation.figures import require_variety
+from parejas.evaluation.labelled import Labelled, read_labelled
+from parejas.flows.services import services
 from parejas.progress import Progress
 from parejas.report.figures import Report
 from parejas.report.page import render
 from parejas.settings import Settings
+from parejas.similarity.scorer import UNCALIBRATED, load_scorer, read_calibration
 from parejas.store.atomic import write_text
 from parejas.store.manifest import Increment, Input
 from parejas.store.run import RunFolder
@@ -34,18 +35,28 @@ def mine_into(
             raise InputError("Name at least one corpus.")
         inputs = [_checked(path, settings, against=False) for path in corpora]
         inputs += [_checked(path, settings, against=True) for path in against]
+        for name in filter(None, (settings.scorer, settings.rescore)):
+            if not read_calibration(name).members:
+                raise InputError(f"Mining needs a scorer with a model, and {name} has none.")
+        gold = read_labelled(
+            [Path(path).expanduser() for path in settings.gold], settings.gold_scale
+        )
+        for labelled in gold:
+            require_variety(labelled.gold, f"The gold of {labelled.name}")
     with run.claimed() as manifest:
         if manifest.increments:
             increment = manifest.increments[-1]
             _require_same(out, increment, inputs, settings)
             progress.say(f"{out} already holds this run.")
         else:
-            increment = _mine(run, inputs, settings, progress)
+            increment = _mine(run, inputs, gold, settings, progress)
             run.commit(increment)
         report = Report.model_validate(increment.report)
         run.publish_pairs()
         write_text(out / "report.json", report.model_dump_json(indent=1))
         write_text(out / "report.html", render(report))
+    if not report.calibrated:
+        progress.say(UNCALIBRATED)
     return report
 
 
@@ -68,50 +79,28 @@ def _require_same(out: Path, done: Increment, inputs: list[Input], settings: Set
         )
 
 
-def _mine(run: RunFolder, inputs: list[Input], settings: Settings, progress: Progress) -> Increment:
-    # Each import waits until the processes that take longest to start are under way.
-    from parejas.similarity.models import ensure_export
-
+def _mine(
+    run: RunFolder,
+    inputs: list[Input],
+    gold: list[Labelled],
+    settings: Settings,
+    progress: Progress,
+) -> Increment:
     with progress.stage("load the model"):
-        export = ensure_export(settings.model, progress.say)
+        scorers = [load_scorer(settings.scorer, settings.model, progress.say)]
+        scorers += [load_scorer(settings.rescore, say=progress.say)] if settings.rescore else []
+    with services(run.state, scorers, settings.workers, progress) as tasks:
+        from parejas.flows.mining import run_flow
+        from parejas.stages.job import Job
 
-    from parejas.cluster.local import local_cluster, worker_layout
-    from parejas.flows.server import starting_server
-
-    workers, threads = worker_layout(settings.workers)
-    with _quiet(), starting_server() as connect, local_cluster(workers) as cluster:
-        with progress.stage("start Prefect and Dask"):
-            from parejas.flows.mining import run_flow
-            from parejas.similarity.encoder import load_encoder
-            from parejas.stages.job import Job
-            from parejas.stages.task import Workplace
-            from parejas.store.shards import Shards
-
-            cluster.prepare(partial(load_encoder, export, threads))
-            connect()
-        place = Workplace(Shards(run.state), export, workers, threads)
-        report, files = run_flow(Job(inputs, settings, place, cluster.run, progress), str(run.path))
+        report, files = run_flow(Job(tasks, inputs, settings, scorers[-1], gold), str(run.path))
     report.seconds = progress.seconds
     return Increment(
         number=0,
         finished=datetime.now(UTC),
         inputs=inputs,
         settings=settings.that_shape_results(),
-        model=report.model,
+        scorers=report.scorers,
         files=files,
         report=report.model_dump(),
     )
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Keep both libraries off the terminal. Prefect's logs still go to its server."""
-    loggers = [logging.getLogger(name) for name in ("prefect", "distributed")]
-    before = [(logger.handlers, logger.propagate) for logger in loggers]
-    for logger in loggers:
-        logger.handlers, logger.propagate = [logging.NullHandler()], False
-    try:
-        yield
-    finally:
-        for logger, (handlers, propagate) in zip(loggers, before, strict=True):
-            logger.handlers, logger.propagate = handlers, propagate

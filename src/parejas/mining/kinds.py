@@ -2,13 +2,9 @@
 
 from functools import lru_cache
 
-from parejas.similarity.words import WORD, fold, folded_words
+from parejas.similarity.words import MONTHS, WEEKDAYS, WORD, fold, folded_words
 
-CALENDAR = (
-    "lunes martes miercoles jueves viernes sabado domingo enero febrero marzo abril mayo junio "
-    "julio agosto septiembre setiembre octubre noviembre diciembre"
-)
-_CALENDAR = frozenset(CALENDAR.split())
+_CALENDAR = frozenset([*WEEKDAYS, *MONTHS, "setiembre"])
 MIN_FIXED_WORDS = 3
 
 

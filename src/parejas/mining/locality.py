@@ -9,6 +9,7 @@ from parejas.arrays import Floats, Ints
 # Costs are in characters encoded.
 PAIR_COST = 8
 SMALLEST_TASK = 10_000
+USUAL_TASK = 300_000  # A few seconds, which is what a run that is stopped then loses.
 LARGEST_TASK = 40_000_000
 
 
@@ -43,5 +44,10 @@ def share_out(pairs: Ints, lengths: Ints, workers: int) -> list[Ints]:
         return max(longest, spent[-1] / workers + longest / 20), cuts
 
     fewest = int(max(min(workers, whole[-1] // SMALLEST_TASK), whole[-1] // LARGEST_TASK + 1))
-    _, cuts = min((plan(fewest * times) for times in (1, 2, 4)), key=lambda option: option[0])
+    tasks, (duration, cuts) = fewest, plan(fewest)
+    while tasks < 4 * fewest or whole[-1] / tasks > 2 * USUAL_TASK:
+        tasks *= 2
+        if (finer := plan(tasks))[0] >= duration:
+            break
+        duration, cuts = finer
     return np.split(order, cuts)

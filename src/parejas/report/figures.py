@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from parejas.evaluation.figures import Evaluation
 from parejas.store.manifest import Input
 
 
@@ -36,8 +37,9 @@ class Report(BaseModel):
     version: str
     inputs: list[Input]
     settings: dict[str, Any]
-    model: dict[str, Any]
+    scorers: list[dict[str, Any]]  # the one that mined, and any that rescored
     calibrated: bool
+    evaluation: Evaluation | None
     documents: Step
     sentences: Step
     pairs: Step
@@ -45,7 +47,7 @@ class Report(BaseModel):
     problems: list[str]  # the first few of each file
     sentences_scored: int
     kinds: dict[str, int]
-    histogram: list[int]  # of every scored pair, in equal bins from 0 to 4
+    histogram: list[int]  # of every pair that the last scorer saw, in equal bins from 0 to 4
     examples: list[dict[str, Any]]  # rows like those of `pairs/`, from every band of score
     recall: Recall
     seconds: dict[str, float] = {}  # by stage

@@ -26,14 +26,11 @@ def word_states(sentence: str, encoded: Encoded) -> Ints:
     return to_int8(totals[final + 1] - totals[first])
 
 
-def unmatched(
-    states1: Ints, weights1: Floats, states2: Ints, weights2: Floats
-) -> tuple[float, float]:
+def unmatched(cosines: Floats, weights1: Floats, weights2: Floats) -> tuple[float, float]:
     """The weighted distance from words to their best matches, for each side, smaller first.
 
     Each side's weights add up to one.
     """
-    cosines = unit_rows(states1) @ unit_rows(states2).T
     one, two = 1 - float(cosines.max(1) @ weights1), 1 - float(cosines.max(0) @ weights2)
     return min(one, two), max(one, two)
 
@@ -42,9 +39,10 @@ def spread_of(encoder: Encoder, unrelated: Sequence[str]) -> tuple[float, float]
     """How far apart a model puts unrelated sentences, by cosine and by alignment."""
     vectors, words = [], []
     for position, encoded in encoder.encode(unrelated):
-        states = word_states(unrelated[position], encoded)
+        states = unit_rows(word_states(unrelated[position], encoded))
         vectors.append(encoded.vector)
         words.append((states, np.full(len(states), 1 / len(states))))
     by_cosine = np.mean([1 - a @ b for a, b in itertools.combinations(vectors, 2)])
-    by_alignment = np.mean([unmatched(*a, *b) for a, b in itertools.combinations(words, 2)])
+    couples = itertools.combinations(words, 2)
+    by_alignment = np.mean([unmatched(a @ b.T, wa, wb) for (a, wa), (b, wb) in couples])
     return float(by_cosine), float(by_alignment)

@@ -1,63 +1,122 @@
-"""From a pair's features to a score from 0 to 4 and a confidence."""
+"""From a pair's features to a score from 0 to 4 and a confidence: the content of `scorer.json`."""
 
-from typing import Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from parejas.arrays import Floats
-from parejas.similarity.features import FEATURES
+from parejas.arrays import Columns, Floats
+from parejas.similarity.conflicts.detection import CONFLICTS
+from parejas.similarity.features import MEANING
+from parejas.similarity.judge import JUDGE_CONFLICTS, JUDGE_DISTANCES
 from parejas.similarity.models import Export
-from parejas.similarity.words import WEIGHTS
+from parejas.similarity.wording import WORDING
 
-CALIBRATION_FILE = WEIGHTS / "calibration.json"
-
-
-def scale(distance: Floats) -> Floats:
-    """Differences take points off, with no intercept, so identical sentences score exactly 4."""
-    return np.clip(4 - distance, 0, 4)
-
-
-def confidence_terms(scores: Floats) -> Floats:
-    """People agree most at the two ends of the scale."""
-    return np.column_stack([np.ones_like(scores), scores, scores * (4 - scores)])
+# A conflict pulls a score towards this one: "something important differs".
+CONFLICTED = 2
+# Distance is bent at the first of these, and left alone from the second on.
+BEND, STRAIGHT = 1.2, 2.4
+CONFIDENCE_TERMS = ("constant", "score", "middle", "conflict")
+GUESSING = 0.25  # The chance that a blind score is within 0.5 of any gold.
 
 
-class Calibration(BaseModel):
-    weights: dict[str, float]
-    # Logistic, for the chance that the score is within 0.5 of the mean of human scores.
-    # There is none for a model that was not fitted.
-    confidence: tuple[float, float, float] | None
-    # Those of the model that was fitted: see `Export`.
+class Data(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+class Member(Data):
+    """A model that was fitted for. `Export` explains the fields."""
+
+    model: str
     fingerprint: tuple[float, ...]
     spread: tuple[float, float]
 
-    @property
-    def fitted(self) -> bool:
-        return self.confidence is not None
+    @classmethod
+    def of(cls, model: str, export: Export) -> Self:
+        rounded = (np.round(values, 5).tolist() for values in (export.fingerprint, export.spread))
+        return cls(model=model, **dict(zip(("fingerprint", "spread"), rounded, strict=True)))
 
-    def scores(self, features: Floats) -> Floats:
-        distance = features @ np.array([self.weights[name] for name in FEATURES])
-        return scale(distance).round(3)
+    def is_model_of(self, export: Export) -> bool:
+        same_size = len(export.fingerprint) == len(self.fingerprint)
+        return same_size and np.allclose(export.fingerprint, self.fingerprint, atol=1e-3)
 
-    def confidences(self, scores: Floats) -> Floats:
-        """In percent, or NaN without a fit."""
+
+class Models(Data):
+    members: list[Member] = Field(max_length=4)
+    judge: Member | None = None
+
+    def distance_names(self) -> list[str]:
+        numbered = (f"{name}{i}" for i, _ in enumerate(self.members, 1) for name in MEANING)
+        return [*numbered, *WORDING, *(JUDGE_DISTANCES if self.judge else ())]
+
+    def conflict_names(self) -> list[str]:
+        return [*(CONFLICTS if self.members else ()), *(JUDGE_CONFLICTS if self.judge else ())]
+
+
+class Calibration(Models):
+    format: Literal[1] = 1
+    distances: dict[str, Annotated[float, Field(ge=0)]]
+    bend: float = Field(ge=0, le=STRAIGHT)  # what a distance of BEND takes off the score
+    conflicts: dict[str, Annotated[float, Field(ge=0, le=1)]]
+    # Logistic weights for the chance that the score is within 0.5 of the mean of human scores.
+    confidence: dict[str, float] | None = None
+    cross_validated: dict[
+        str, dict[str, int | float | None]
+    ] = {}  # by set; only for people to read
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        unknown = self.distances.keys() - set(self.distance_names())
+        unknown |= self.conflicts.keys() - set(self.conflict_names())
+        unknown |= (self.confidence or {}).keys() - set(CONFIDENCE_TERMS)
+        if unknown:
+            raise ValueError(f"unknown features: {', '.join(sorted(unknown))}")
+        return self
+
+    def similarity(self, features: Columns, stretch: Floats | float = 1) -> Floats:
+        """The score before conflicts. There is no intercept, so identical sentences score 4."""
+        distance = stretch * _weighted_sum(self.distances, features)
+        return 4 - np.interp(distance, [0, BEND, STRAIGHT, 4], [0, self.bend, STRAIGHT, 4])
+
+    def scores(self, features: Columns, stretch: Floats | float = 1) -> Floats:
+        similarity = self.similarity(features, stretch)
+        kept = np.ones(len(similarity))
+        for name, weight in self.conflicts.items():
+            kept *= 1 - weight * features[name]
+        scores: Floats = similarity - (1 - kept) * np.maximum(0, similarity - CONFLICTED)
+        return scores
+
+    def confidence_terms(self, features: Columns) -> Columns:
+        """People agree most at the two ends of the scale."""
+        scores = self.scores(features)
+        terms = (
+            np.ones_like(scores),
+            scores,
+            scores * (4 - scores),
+            self.similarity(features) - scores,
+        )
+        return dict(zip(CONFIDENCE_TERMS, terms, strict=True))
+
+    def confidences(self, features: Columns, familiarity: Floats) -> Floats:
+        """In percent, or NaN without a fit. On unfamiliar text it falls towards a guess's."""
         if self.confidence is None:
-            return np.full_like(scores, np.nan)
-        odds: Floats = np.exp(confidence_terms(scores) @ self.confidence)
-        return np.round(100 * odds / (1 + odds))
+            return np.full(len(familiarity), np.nan)
+        log_odds = _weighted_sum(self.confidence, self.confidence_terms(features))
+        chance = np.exp(-np.logaddexp(0, -log_odds))
+        return np.round(100 * (chance - (1 - familiarity) * np.maximum(0, chance - GUESSING)))
 
     def for_model(self, export: Export) -> Self:
-        """For another model, a guess that puts unrelated sentences at the same low score."""
-        if len(export.fingerprint) == len(self.fingerprint) and np.allclose(
-            export.fingerprint, self.fingerprint, atol=1e-3
-        ):
+        """For another first model, a guess that puts unrelated sentences at the same low score."""
+        if self.members[0].is_model_of(export):
             return self
-        cosine, alignment = np.divide(self.spread, np.maximum(export.spread, 1e-3))
-        stretch = {"cosine": cosine, "better_side": alignment, "worse_side": alignment}
-        weights = {name: value * stretch.get(name, 1) for name, value in self.weights.items()}
-        return self.model_copy(update={"weights": weights, "confidence": None})
+        cosine, alignment = np.divide(self.members[0].spread, np.maximum(export.spread, 1e-3))
+        stretch = {"cosine1": cosine, "better_side1": alignment, "worse_side1": alignment}
+        distances = {name: w * float(stretch.get(name, 1)) for name, w in self.distances.items()}
+        return self.model_copy(update={"distances": distances, "confidence": None})
 
 
-def calibration_for(export: Export) -> Calibration:
-    return Calibration.model_validate_json(CALIBRATION_FILE.read_bytes()).for_model(export)
+def _weighted_sum(weights: dict[str, float], columns: Columns) -> Floats:
+    total = np.zeros(len(next(iter(columns.values()))))
+    for name, weight in weights.items():
+        total += weight * columns[name]
+    return total

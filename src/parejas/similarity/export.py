@@ -4,12 +4,13 @@ Run as a child process by `parejas.similarity.models.ensure_export`.
 """
 
 import hashlib
+import json
 import shutil
 import sys
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import openvino as ov
@@ -18,9 +19,11 @@ from filelock import FileLock
 from parejas import child
 from parejas.arrays import unit_rows
 from parejas.errors import InputError
-from parejas.similarity import models
+from parejas.similarity import conflicts, models
 from parejas.similarity.alignment import spread_of
-from parejas.similarity.encoder import Encoder, Tokeniser, network_inputs, runtime_settings
+from parejas.similarity.encoder import Encoder, Tokeniser
+from parejas.similarity.judge import Judge, pair_windows
+from parejas.similarity.network import Window, load_tokenizer, network_inputs, runtime_settings
 
 if TYPE_CHECKING:
     from parejas.similarity.tracing import Traced
@@ -36,12 +39,18 @@ def sample_sentences() -> tuple[list[str], list[str]]:
     return [line for i, line in enumerate(lines) if i % 4], lines[::4]
 
 
-def backends(traced: "Traced", folder: Path) -> Iterator[tuple[str, ov.Model, str]]:
+def sample_pairs() -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """The same for a judge."""
+    cases = map(json.loads, conflicts.EXAMPLES.read_text("utf-8").splitlines())
+    pairs = [(case["sentence1"], case["sentence2"]) for case in cases]
+    return pairs[1::5], pairs[::10]
+
+
+def backends(traced: "Traced", samples: list[Window]) -> Iterator[tuple[str, ov.Model, str]]:
     """Each back end's name, graph and floating-point precision, fastest first."""
     import nncf
 
-    tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
-    windows = [np.array([tokenise(text)[0][0].ids]) for text in sample_sentences()[0]]
+    windows = [np.array([window.ids]) for window in samples]
     inputs = nncf.Dataset([network_inputs(traced.embeddings, ids, ids >= 0) for ids in windows])
     quantised = nncf.quantize(
         traced.graph, inputs, model_type=nncf.ModelType.TRANSFORMER, subset_size=len(windows)
@@ -52,19 +61,27 @@ def backends(traced: "Traced", folder: Path) -> Iterator[tuple[str, ov.Model, st
     yield "openvino-fp32", traced.graph, "f32"
 
 
-def write_export(model: str, folder: Path) -> None:
-    from parejas.similarity.tracing import trace
+def write_export(model: str, judge: bool, folder: Path) -> None:
+    from parejas.similarity.tracing import trace_encoder, trace_judge
 
-    traced = trace(model)
+    traced = trace_judge(model) if judge else trace_encoder(model)
     traced.tokenizer.save(str(folder / models.TOKENIZER_FILE))
     np.save(folder / models.EMBEDDINGS_FILE, traced.embeddings)
-    tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
-    # The original cuts a text that needs two windows, so it is no reference for one.
-    checks = [text for text in sample_sentences()[1] if len(tokenise(text)[0]) == 1]
-    reference = unit_rows(traced.model.encode([FINGERPRINT_SENTENCE, *checks]))
+    checks: list[Any]
+    if judge:
+        tokenizer, (pairs, checks) = load_tokenizer(folder), sample_pairs()
+        samples = [pair_windows(tokenizer, *pair, traced.max_tokens)[0] for pair in pairs]
+        checks = [(FINGERPRINT_SENTENCE, FINGERPRINT_SENTENCE), *checks]
+    else:
+        tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
+        sentences, checks = sample_sentences()
+        samples = [tokenise(text)[0][0] for text in sentences]
+        # The original cuts a text that needs two windows, so it is no reference for one.
+        checks = [FINGERPRINT_SENTENCE, *(text for text in checks if len(tokenise(text)[0]) == 1)]
+    reference = unit_rows(traced.original(checks))
 
     agreement: dict[str, float] = {}
-    for backend, graph, precision in backends(traced, folder):
+    for backend, graph, precision in backends(traced, samples):
         settings = runtime_settings(threads=1) | {"INFERENCE_PRECISION_HINT": precision}
         network = ov.Core().compile_model(graph, "CPU", settings).export_model().getvalue()
         (folder / models.NETWORK_FILE).unlink(missing_ok=True)  # The last one tried is mapped.
@@ -82,31 +99,32 @@ def write_export(model: str, folder: Path) -> None:
             prompt=traced.prompt,
             fingerprint=reference[0, :16].tolist(),
         )
-        encoder = Encoder(export, threads=1)
-        cosines = np.nan_to_num(
-            (encoder.vectors([FINGERPRINT_SENTENCE, *checks]) * reference).sum(1)
-        )
+        runner = Judge(export, threads=1) if judge else Encoder(export, threads=1)
+        results = runner.logits(checks) if isinstance(runner, Judge) else runner.vectors(checks)
+        cosines = np.nan_to_num((unit_rows(results) * reference).sum(1))
         agreement[backend] = round(float(cosines.min()), 4)
         if cosines.min() >= WORST_COSINE and cosines.mean() >= MEAN_COSINE:
-            measured = {"agreement": agreement, "spread": spread_of(encoder, sample_sentences()[1])}
+            measured: dict[str, object] = {"agreement": agreement}
+            if isinstance(runner, Encoder):
+                measured["spread"] = spread_of(runner, sample_sentences()[1])
             facts = export.model_copy(update=measured).model_dump_json(exclude={"folder"})
             (folder / models.FACTS_FILE).write_text(facts, "utf-8")
             return
     raise InputError(f"No export of the model {model} agrees with the original: {agreement}.")
 
 
-def export_once(model: str) -> None:
+def export_once(model: str, judge: bool = False) -> None:
     """The system frees a dead process's lock, and the export appears in one rename."""
-    folder = models.export_folder(model)
+    folder = models.export_folder(model, judge)
     partial = folder.with_suffix(".partial")
     with FileLock(folder.with_suffix(".lock")):
-        if models.cached_export(model):
+        if models.cached_export(model, judge):
             return
         for stale in (partial, folder):
             shutil.rmtree(stale, ignore_errors=True)
         partial.mkdir()
         try:
-            write_export(model, partial)
+            write_export(model, judge, partial)
             partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
@@ -115,7 +133,7 @@ def export_once(model: str) -> None:
 if __name__ == "__main__":
     with child.bound_to_parent():
         try:
-            export_once(sys.argv[1])
+            export_once(sys.argv[1], judge=sys.argv[2] == "judge")
             child.answer("")
         except InputError as error:
             child.answer(str(error))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from parejas import child
 from parejas.cache import cache_folder
 from parejas.errors import InputError
 
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 EXPORT_VERSION = 1
 NETWORK_FILE = "network.blob"
 EMBEDDINGS_FILE = "embeddings.npy"
@@ -44,7 +46,7 @@ class Export(BaseModel):
         return hash(self.digest)
 
 
-def export_folder(model: str) -> Path:
+def export_folder(model: str, judge: bool = False) -> Path:
     """A compiled network suits one runtime and processor, and machines may share a home folder."""
     core = ov.Core()
     key: list[object] = [
@@ -59,27 +61,36 @@ def export_folder(model: str) -> Path:
         key += [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     else:
         key.append(model)
+    if judge:
+        key.append("judge")
     return cache_folder("models") / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]
 
 
-def cached_export(model: str) -> Export | None:
-    folder = export_folder(model)
+def cached_export(model: str, judge: bool = False) -> Export | None:
+    folder = export_folder(model, judge)
     needed = (FACTS_FILE, NETWORK_FILE, EMBEDDINGS_FILE, TOKENIZER_FILE)
     if not all((folder / name).exists() for name in needed):
         return None
     return Export(folder=folder, **json.loads((folder / FACTS_FILE).read_bytes()))
 
 
-def ensure_export(model: str, say: Callable[[str], None] = lambda _: None) -> Export:
+def ensure_export(
+    model: str, say: Callable[[str], None] = lambda _: None, judge: bool = False
+) -> Export:
     """The export of `model`, a hub name or a folder."""
-    if export := cached_export(model):
+    if (copies := os.environ.get("PAREJAS_MODELS")) and Path(copies, model).is_dir():
+        model = str(Path(copies, model))
+    if export := cached_export(model, judge):
         return export
     say(f"Fetching and exporting {model}. This happens once, and takes a minute or two.")
     # In its own process: PyTorch is slow to import, and its OpenMP can clash with that of FAISS.
     with child.running(
-        f"Exporting the model {model}", "parejas.similarity.export", model
+        f"Exporting the model {model}",
+        "parejas.similarity.export",
+        model,
+        "judge" if judge else "encoder",
     ) as helper:
         problem = helper.answer()
-    if export := cached_export(model):
+    if export := cached_export(model, judge):
         return export
     raise InputError(problem or f"The files of the model {model} changed during its export.")

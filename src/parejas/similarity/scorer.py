@@ -1,51 +1,46 @@
-"""Scores pairs of sentences, and encodes each sentence once however many pairs it is in."""
+"""A scorer: a calibration, with the models that it names made ready for this processor."""
 
-import pickle
-import tempfile
-from collections.abc import Sequence
-from functools import lru_cache
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from pydantic import ValidationError
+from xxhash import xxh3_64_hexdigest
 
-from parejas.arrays import Floats, Ints
-from parejas.similarity.calibration import calibration_for
-from parejas.similarity.encoder import Encoder
-from parejas.similarity.features import FEATURES, Analysed, analyse, compare
+from parejas.arrays import Columns, Floats, Ints, stacked
+from parejas.errors import InputError
+from parejas.similarity.calibration import Calibration, Member
+from parejas.similarity.encoder import load_encoder
+from parejas.similarity.familiarity import familiarity
+from parejas.similarity.features import MEANING, model_features, wording_features
+from parejas.similarity.judge import load_judge
+from parejas.similarity.models import Export, ensure_export
 
-# An analysis takes about 15 kB. Past this many bytes they wait in a temporary file.
-IN_MEMORY = 128 << 20
-
-
-def pair_features(
-    encoder: Encoder, sentences: Sequence[str], pairs: Ints, scratch: str | None = None
-) -> Floats:
-    """A row of features for each row of `pairs`, which holds two positions in `sentences`."""
-    features = np.empty((len(pairs), len(FEATURES)))
-    offsets = [0] * len(sentences)
-    with tempfile.SpooledTemporaryFile(IN_MEMORY, dir=scratch) as spool:
-        for position, analysed in analyse(encoder, sentences):
-            offsets[position] = spool.tell()
-            spool.write(pickle.dumps(analysed, protocol=5))
-
-        @lru_cache(maxsize=2048)
-        def recall(position: int) -> Analysed:
-            spool.seek(offsets[position])
-            analysed: Analysed = pickle.load(spool)
-            return analysed
-
-        for row, (first, second) in enumerate(pairs):
-            features[row] = compare(recall(int(first)), recall(int(second)))
-        recall.cache_clear()
-    return features
+PROFILES = Path(__file__).with_name("profiles")
+SCORER_FILE = "scorer.json"
+UNCALIBRATED = "The scores are uncalibrated for this model. Calibrate it with parejas fit."
 
 
-def score_pairs(
-    encoder: Encoder, sentences: Sequence[str], pairs: Ints, scratch: str | None = None
-) -> tuple[Floats, Floats]:
-    """The scores and confidences of `pairs`."""
-    calibration = calibration_for(encoder.export)
-    scores = calibration.scores(pair_features(encoder, sentences, pairs, scratch))
-    return scores, calibration.confidences(scores)
+class Score(NamedTuple):
+    score: float  # from 0 to 4
+    confidence: float | None  # in percent; None from a model that is not calibrated
+
+
+ScoreStream = Callable[[Iterable[tuple[str, str]]], Iterator[Score]]
+
+
+def blocks(pairs: Iterable[tuple[str, str]], size: int) -> Iterator[list[tuple[str, str]]]:
+    remaining = iter(pairs)
+    return iter(lambda: list(itertools.islice(remaining, size)), [])
+
+
+def as_scores(scores: Floats, confidences: Floats) -> Iterator[Score]:
+    for score, confidence in zip(scores.tolist(), confidences.tolist(), strict=True):
+        yield Score(score, None if math.isnan(confidence) else confidence)
 
 
 def index_pairs(pairs: Sequence[tuple[str, str]]) -> tuple[list[str], Ints]:
@@ -53,3 +48,109 @@ def index_pairs(pairs: Sequence[tuple[str, str]]) -> tuple[list[str], Ints]:
     positions: dict[str, int] = {}
     flat = [positions.setdefault(text, len(positions)) for pair in pairs for text in pair]
     return list(positions), np.array(flat, dtype=np.int64).reshape(-1, 2)
+
+
+def pair_features(
+    encoders: Sequence[Export],
+    judge: Export | None,
+    sentences: Sequence[str],
+    pairs: Ints,
+    threads: int,
+    scratch: str | None = None,
+) -> Columns:
+    """Each model's features under its number, the first one's conflicts, and the judge's."""
+    features = {} if encoders else wording_features(sentences, pairs)
+    for number, export in enumerate(encoders, 1):
+        own = model_features(load_encoder(export, threads), sentences, pairs, scratch)
+        features = {f"{k}{number}" if k in MEANING else k: v for k, v in own.items()} | features
+    if judge:
+        texts = ((sentences[a], sentences[b]) for a, b in pairs)
+        parts = [load_judge(judge, threads).features(block) for block in blocks(texts, 2000)]
+        features |= stacked(parts)
+    return features
+
+
+@dataclass(frozen=True)
+class Scorer:
+    name: str
+    calibration: Calibration
+    encoders: tuple[Export, ...]
+    judge: Export | None
+
+    @property
+    def exports(self) -> list[Export]:
+        return [*self.encoders, *filter(None, [self.judge])]
+
+    @property
+    def cost(self) -> float:
+        """Roughly its time for a character, against the default scorer's."""
+        encoding = sum((export.dimensions / 384) ** 2 for export in self.encoders)
+        return 0.03 + encoding + 15 * bool(self.judge)
+
+    @property
+    def calibrated(self) -> bool:
+        return self.calibration.confidence is not None
+
+    @property
+    def digest(self) -> str:
+        parts = [self.calibration.model_dump_json(), *(export.digest for export in self.exports)]
+        return xxh3_64_hexdigest("".join(parts).encode())
+
+    def warm_up(self, threads: int) -> None:
+        for export in self.encoders:
+            load_encoder(export, threads)
+
+    def score(
+        self, sentences: Sequence[str], pairs: Ints, threads: int, scratch: str | None = None
+    ) -> tuple[Floats, Floats]:
+        """The scores and confidences of `pairs`, which holds positions in `sentences`."""
+        features = pair_features(self.encoders, self.judge, sentences, pairs, threads, scratch)
+        familiar = np.array([familiarity(sentence) for sentence in sentences])[pairs].min(axis=1)
+        scores = self.calibration.scores(features).round(3)
+        return scores, self.calibration.confidences(features, familiar)
+
+
+def read_calibration(scorer: str) -> Calibration:
+    """`scorer` is a profile's name, or a folder that `parejas fit` wrote."""
+    profiles = sorted(folder.name for folder in PROFILES.iterdir())
+    file = (PROFILES / scorer if scorer in profiles else Path(scorer).expanduser()) / SCORER_FILE
+    if not file.is_file():
+        raise InputError(
+            f"{scorer} is not a scorer. Give {', '.join(profiles)}, or a folder from parejas fit."
+        )
+    try:
+        return Calibration.model_validate_json(file.read_bytes())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(
+            f"{file} is damaged, or comes from a later parejas. "
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}."
+        ) from None
+
+
+def load_scorer(
+    name: str, model: str | None = None, say: Callable[[str], None] = lambda _: None
+) -> Scorer:
+    """`model` takes the place of the scorer's only model."""
+    calibration = read_calibration(name)
+
+    def fitted(member: Member, judge: bool = False) -> Export:
+        export = ensure_export(member.model, say, judge)
+        if not member.is_model_of(export):
+            raise InputError(
+                f"The model {member.model} has changed since the scorer {name} was fitted. "
+                "Fit it again with parejas fit."
+            )
+        return export
+
+    if not model:
+        encoders = tuple(map(fitted, calibration.members))
+    elif len(calibration.members) == 1:
+        encoders = (ensure_export(model, say),)
+        calibration = calibration.for_model(encoders[0])
+    else:
+        raise InputError(
+            f"--model replaces a scorer's one model, and {name} has {len(calibration.members)}."
+        )
+    judge = fitted(calibration.judge, judge=True) if calibration.judge else None
+    return Scorer(name, calibration, encoders, judge)

@@ -1,7 +1,9 @@
-"""Turns a sentence-transformers model into an OpenVINO graph, pooling and all."""
+"""Turns a sentence-transformers model, pooling and all, or a judge into an OpenVINO graph."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 import openvino as ov
 import torch
@@ -9,11 +11,24 @@ from huggingface_hub import try_to_load_from_cache
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 from tokenizers import Tokenizer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from parejas.arrays import Floats
 from parejas.errors import InputError
 
 MAX_WINDOW = 512  # Attention is quadratic, and longer texts are taken in windows anyway.
+VERDICTS = ("entailment", "neutral", "contradiction")
+Loaded = TypeVar("Loaded")
+
+
+def _embeddings_of(transformer: Any) -> torch.Tensor:
+    layer = transformer.get_input_embeddings()
+    return torch.as_tensor(layer(torch.arange(len(layer.weight))))  # Some layers also scale.
+
+
+def _fed(transformer: Any, embedded: torch.Tensor) -> Any:
+    """A context in which the transformer takes `embedded` for its own look-up."""
+    return transformer.get_input_embeddings().register_forward_hook(lambda *_: embedded.clone())
 
 
 class Network(torch.nn.Module):
@@ -34,8 +49,7 @@ class Network(torch.nn.Module):
     def embeddings(self) -> torch.Tensor:
         if isinstance(self.first, StaticEmbedding):
             return torch.as_tensor(self.first.embedding.weight)
-        layer = self.first.auto_model.get_input_embeddings()
-        return torch.as_tensor(layer(torch.arange(len(layer.weight))))  # Some layers also scale.
+        return _embeddings_of(self.first.auto_model)
 
     def forward(
         self, ids: torch.Tensor, mask: torch.Tensor, embedded: torch.Tensor
@@ -44,8 +58,7 @@ class Network(torch.nn.Module):
             mean = (embedded * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
             features = {"token_embeddings": embedded, "sentence_embedding": mean}
         else:
-            layer = self.first.auto_model.get_input_embeddings()
-            with layer.register_forward_hook(lambda *_: embedded.clone()):
+            with _fed(self.first.auto_model, embedded):
                 features = self.first({"input_ids": ids, "attention_mask": mask})
         if self.prompt_length:
             features["prompt_length"] = self.prompt_length
@@ -54,9 +67,27 @@ class Network(torch.nn.Module):
         return features["token_embeddings"], features["sentence_embedding"][:, : self.keep]
 
 
+class JudgeNetwork(torch.nn.Module):
+    """The same inputs; the logits of `VERDICTS` take the place of the sentence vector."""
+
+    def __init__(self, model: Any, order: list[int]) -> None:
+        super().__init__()
+        self.model, self.order = model, order
+
+    def embeddings(self) -> torch.Tensor:
+        return _embeddings_of(self.model)
+
+    def forward(
+        self, ids: torch.Tensor, mask: torch.Tensor, embedded: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        with _fed(self.model, embedded):
+            logits = self.model(input_ids=ids, attention_mask=mask).logits
+        return embedded[:, :, :1], logits[:, self.order]
+
+
 @dataclass(frozen=True)
 class Traced:
-    model: SentenceTransformer
+    original: Callable[[list[Any]], Floats]  # from sentences, or a judge's pairs, in fp32
     graph: ov.Model
     embeddings: Floats
     tokenizer: Tokenizer
@@ -66,46 +97,87 @@ class Traced:
     pad_id: int
 
 
-def trace(name: str) -> Traced:
-    try:
-        model = SentenceTransformer(name, device="cpu").float().eval()
-    except Exception as error:  # The hub client and each loader have error types of their own.
-        cause = " ".join(str(error).split())
-        raise InputError(
-            f"Cannot load the model {name}. Give a sentence-transformers model's hub name or "
-            f"folder, and check the network. The cause: {cause}"
-        ) from error
-
+def trace_encoder(name: str) -> Traced:
+    model = _load(name, lambda: SentenceTransformer(name, device="cpu").float().eval())
     if isinstance(model[0], StaticEmbedding):
         tokenizer = Tokenizer.from_str(model.tokenizer.to_str())
         tokenizer.post_processor = None  # Static models are fed no special tokens.
-    elif hasattr(model.tokenizer, "backend_tokenizer"):
-        tokenizer = model.tokenizer.backend_tokenizer
     else:
-        raise InputError(
-            f"The model {name} has no Hugging Face fast tokenizer, which token alignment needs."
-        )
-
+        tokenizer = _fast_tokenizer(name, model.tokenizer)
     prompt = model.prompts.get(model.default_prompt_name) or ""
-    # The example has padding, or tracing would record a shortcut that ignores the mask.
-    mask = torch.ones((2, 48), dtype=torch.int64)
-    mask[1, 40:] = 0
-    with torch.no_grad():
-        network = Network(model, prompt).eval()
-        embeddings = network.embeddings()
-        graph = ov.convert_model(
-            network,
-            example_input=(mask * 5, mask, embeddings[mask * 5]),
-            input=[[-1, -1], [-1, -1], [-1, -1, embeddings.shape[1]]],
-        )
-    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "modules.json")
     return Traced(
-        model=model,
-        graph=graph,
-        embeddings=embeddings.detach().half().numpy(),
+        model.encode,
+        *_convert(Network(model, prompt)),
         tokenizer=tokenizer,
-        revision=Path(cached).parent.name if isinstance(cached, str) else None,
+        revision=_revision(name, "modules.json"),
         prompt=prompt,
         max_tokens=min(model.max_seq_length or MAX_WINDOW, MAX_WINDOW),
         pad_id=getattr(model.tokenizer, "pad_token_id", None) or 0,
     )
+
+
+def trace_judge(name: str) -> Traced:
+    model = _load(name, lambda: AutoModelForSequenceClassification.from_pretrained(name))
+    model, tokenizer = (
+        model.float().eval(),
+        _load(name, lambda: AutoTokenizer.from_pretrained(name)),
+    )
+    labels = {label.lower(): int(number) for number, label in model.config.id2label.items()}
+    if labels.keys() != set(VERDICTS):
+        raise InputError(f"A judge's labels must be {', '.join(VERDICTS)}, and {name} has others.")
+    order = [labels[verdict] for verdict in VERDICTS]
+
+    @torch.no_grad()
+    def original(pairs: list[tuple[str, str]]) -> Floats:
+        inputs = tokenizer(*map(list, zip(*pairs, strict=True)), padding=True, return_tensors="pt")
+        logits: Floats = model(**inputs).logits[:, order].numpy()
+        return logits
+
+    return Traced(
+        original,
+        *_convert(JudgeNetwork(model, order)),
+        tokenizer=_fast_tokenizer(name, tokenizer),
+        revision=_revision(name, "config.json"),
+        prompt="",
+        max_tokens=min(tokenizer.model_max_length, MAX_WINDOW),
+        pad_id=tokenizer.pad_token_id or 0,
+    )
+
+
+def _load(name: str, loader: Callable[[], Loaded]) -> Loaded:
+    try:
+        return loader()
+    except Exception as error:  # The hub client and each loader have error types of their own.
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"Cannot load the model {name}. Give a model's hub name or folder, and check the "
+            f"network. The cause: {cause}"
+        ) from error
+
+
+def _fast_tokenizer(name: str, tokenizer: Any) -> Tokenizer:
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise InputError(
+            f"The model {name} has no Hugging Face fast tokenizer, which parejas needs."
+        )
+    fast: Tokenizer = tokenizer.backend_tokenizer
+    return fast
+
+
+@torch.no_grad()
+def _convert(network: Network | JudgeNetwork) -> tuple[ov.Model, Floats]:
+    # The example has padding, or tracing would record a shortcut that ignores the mask.
+    mask = torch.ones((2, 48), dtype=torch.int64)
+    mask[1, 40:] = 0
+    embeddings = network.embeddings()
+    graph = ov.convert_model(
+        network.eval(),
+        example_input=(mask * 5, mask, embeddings[mask * 5]),
+        input=[[-1, -1], [-1, -1], [-1, -1, embeddings.shape[1]]],
+    )
+    return graph, embeddings.detach().half().numpy()
+
+
+def _revision(name: str, file: str) -> str | None:
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, file)
+    return Path(cached).parent.name if isinstance(cached, str) else None

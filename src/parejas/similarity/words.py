@@ -8,7 +8,13 @@ from pathlib import Path
 
 WEIGHTS = Path(__file__).with_name("weights")
 IDF_FILE = WEIGHTS / "idf.json"
+NAMES_FILE = WEIGHTS / "names.txt"
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+WEEKDAYS = ("lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo")
+MONTHS = (
+    *("enero", "febrero", "marzo", "abril", "mayo", "junio"),
+    *("julio", "agosto", "septiembre", "octubre", "noviembre", "diciembre"),
+)
 _ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")
 
 
@@ -17,6 +23,10 @@ def fold(word: str) -> str:
     """Lower case without accents, but with ñ, so that "Qué" is "que" and "año" is not "ano"."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", word.lower()))
     return unicodedata.normalize("NFC", bare)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def folded_words(sentence: str) -> list[str]:
@@ -37,3 +47,9 @@ class Idf(dict[str, float]):
 @cache
 def shipped_idf() -> Idf:
     return Idf(**json.loads(IDF_FILE.read_bytes()))
+
+
+@cache
+def shipped_names() -> frozenset[str]:
+    """The folded words that news nearly always writes with a capital."""
+    return frozenset(NAMES_FILE.read_text("utf-8").split())

@@ -6,10 +6,11 @@ from dataclasses import asdict
 import numpy as np
 
 from parejas.arrays import Columns, rank_in_run, rows_of, stacked
+from parejas.evaluation.figures import Evaluation
 from parejas.ids import pair_ids
 from parejas.mining.promise import LEVELS
 from parejas.report.figures import Recall, Report, Step
-from parejas.similarity.calibration import calibration_for
+from parejas.similarity.scorer import Scorer
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.gate import Gate
 from parejas.stages.job import Job, weights_digest
@@ -33,26 +34,32 @@ def report(
     candidates: Candidates,
     gate: Gate,
     scored: Scored,
+    final: Scored,
     written: Written,
+    evaluation: Evaluation | None,
 ) -> Report:
     provenance = asdict(Provenance.of(job, documents, sentences))
-    seen = job.once(look_at_scored, scored=scored.files, provenance=provenance)
+    seen = shown = job.once(look_at_scored, scored=scored.files, provenance=provenance)
+    if final is not scored:
+        shown = job.once(look_at_scored, scored=final.files, provenance=provenance)
     pairs, hits = total(scored.receipts, "pairs"), total(scored.receipts, "hits")
+    kept = total(final.receipts, "hits")
     repeats = Counter({"a sentence seen before": split.count - sentences.count})
     refused = {
         "below the gate's cut-off": candidates.count - pairs,
         f"scored under {job.settings.min_score:g}": pairs - hits,
-        "no two occurrences meet the restrictions": hits - written.kinds.total(),
+        f"rescored under {job.settings.min_score:g}": hits - kept,
+        "no two occurrences meet the restrictions": kept - written.kinds.total(),
     }
     found = int(scored.tally("hits_by_level", LEVELS).sum())
-    export = job.place.export
+    scorers = [job.place.scorer] + ([job.final.place.scorer] if job.settings.rescore else [])
     return Report(
         version=__version__,
         inputs=job.inputs,
         settings=job.settings.model_dump() | {"workers": job.place.workers},
-        model=export.model_dump(include={"model", "revision", "backend", "digest", "agreement"})
-        | {"weights": weights_digest()},
-        calibrated=calibration_for(export).fitted,
+        scorers=list(map(_described, scorers)),
+        calibrated=scorers[-1].calibrated,
+        evaluation=evaluation,
         documents=Step.of(documents.records, documents.dropped),
         sentences=Step.of(split.count + split.dropped.total(), split.dropped + repeats),
         pairs=Step.of(candidates.count, refused),
@@ -60,8 +67,8 @@ def report(
         problems=documents.problems,
         sentences_scored=seen["sentences"],
         kinds=dict(written.kinds.most_common()),
-        histogram=scored.tally("histogram", SCORE_BINS).tolist(),
-        examples=seen["examples"],
+        histogram=final.tally("histogram", SCORE_BINS).tolist(),
+        examples=shown["examples"],
         recall=Recall(
             gated=gate.missed is not None,
             estimate=found / (found + gate.missed) if found and gate.missed is not None else None,
@@ -71,6 +78,13 @@ def report(
             neighbours=candidates.reach.count,
         ),
     )
+
+
+def _described(scorer: Scorer) -> Receipt:
+    facts = {"model", "revision", "backend", "digest", "agreement"}
+    models = [export.model_dump(include=facts) for export in scorer.exports]
+    digest = f"{scorer.digest}-{weights_digest()}"
+    return {"name": scorer.name, "digest": digest, "models": models}
 
 
 def look_at_scored(task: Task, scored: list[str], provenance: Receipt) -> Receipt:

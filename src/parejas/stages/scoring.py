@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parejas.arrays import Floats, Ints, rows_of, stacked
+from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
 from parejas.ids import pair_ids
 from parejas.mining.gate import Evidence
 from parejas.mining.locality import share_out
 from parejas.mining.promise import LEVELS
-from parejas.similarity.scorer import score_pairs
 from parejas.stages.deduplicate import Sentences
-from parejas.stages.job import Job
+from parejas.stages.job import Job, Tasks
 from parejas.stages.neighbours import Candidates
 from parejas.stages.task import Receipt, Task, files
 from parejas.store import tables
@@ -58,14 +57,20 @@ def score_more(
         rates=rates.tolist(),
         uncounted_levels=uncounted_levels,
     )
-    receipts = job.map(
+    receipts = score_shares(job, plan, sentences, job.settings.min_score)
+    return Scored(done.receipts + receipts, rates)
+
+
+def score_shares(
+    tasks: Tasks, plan: Receipt, sentences: Sentences, min_score: float
+) -> list[Receipt]:
+    return tasks.map(
         score_share,
         ({"share": file} for file in plan["files"].values()),
         sentences=sentences.buckets,
-        min_score=job.settings.min_score,
-        model=job.model,
+        min_score=min_score,
+        model=tasks.model,
     )
-    return Scored(done.receipts + receipts, rates)
 
 
 def choose_pairs(
@@ -84,7 +89,10 @@ def choose_pairs(
         draw = (pair_ids(pairs["first"], pairs["second"]) >> 11) / 2**53
         sampled = (np.take(done, level) <= draw) & (draw < np.take(rates, level))
         parts.append(rows_of(pairs, np.where(pairs["counted"], sampled, level < uncounted_levels)))
-    chosen = stacked(parts)
+    return write_shares(task, stacked(parts), sentences)
+
+
+def write_shares(task: Task, chosen: Columns, sentences: list[str]) -> Receipt:
     ids, positions = _sentences_of(chosen["first"], chosen["second"])
     lengths = task.shards.look_up(sentences, ids, ["length"])["length"]
     for number, rows in enumerate(share_out(positions, lengths, task.place.workers)):
@@ -98,7 +106,7 @@ def score_share(
     pairs = task.shards.columns(share)
     ids, positions = _sentences_of(pairs["first"], pairs["second"])
     texts = task.shards.look_up(sentences, ids, ["text"])["text"].tolist()
-    scores, confidences = score_pairs(task.encoder(), texts, positions, str(task.shards.folder))
+    scores, confidences = task.score(texts, positions)
     task.write("scored", tables.SCORED, pairs | {"score": scores, "confidence": confidences})
     level, counted, hit = pairs["level"], pairs["counted"], scores >= min_score
     bins = np.minimum((scores * SCORE_BINS / 4).round(6).astype(int), SCORE_BINS - 1)

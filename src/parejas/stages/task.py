@@ -1,15 +1,16 @@
 """A task on a worker. Its files are named by what went into them, which is what resumes a run."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
+from parejas.arrays import Floats, Ints
 from parejas.similarity.encoder import Encoder, load_encoder
-from parejas.similarity.models import Export
+from parejas.similarity.scorer import Scorer
 from parejas.store.atomic import write_text
 from parejas.store.shards import Shards
 
@@ -22,7 +23,7 @@ class Workplace:
     """What every task needs, and no result may depend on."""
 
     shards: Shards
-    export: Export
+    scorer: Scorer
     workers: int
     threads: int
 
@@ -42,8 +43,13 @@ class Task:
         self.shards.write(self.name(table, "arrow"), schema, columns)
 
     def encoder(self) -> Encoder:
-        """A task that calls this must take the export's digest as an argument."""
-        return load_encoder(self.place.export, self.place.threads)
+        """A task that calls this or `score` must take `Tasks.model` as an argument."""
+        return load_encoder(self.place.scorer.encoders[0], self.place.threads)
+
+    def score(self, sentences: Sequence[str], pairs: Ints) -> tuple[Floats, Floats]:
+        return self.place.scorer.score(
+            sentences, pairs, self.place.threads, str(self.shards.folder)
+        )
 
 
 def stem_of(function: TaskFunction, version: str, arguments: Mapping[str, Any]) -> str:

@@ -19,7 +19,7 @@ class Increment(BaseModel):
     finished: datetime
     inputs: list[Input]
     settings: dict[str, Any]
-    model: dict[str, Any]
+    scorers: list[dict[str, Any]]
     files: dict[str, list[str]]  # by table, as paths inside the state folder
     report: dict[str, Any]
 

@@ -76,7 +76,12 @@ NEIGHBOURS = pa.schema({"id": ID, "first": ID, "second": ID, "cosine": pa.float3
 _CANDIDATE = {"first": ID, "second": ID, "level": pa.int16(), "counted": pa.bool_()}
 CANDIDATES = pa.schema(_CANDIDATE)
 
-SCORED = pa.schema({**_CANDIDATE, "score": pa.float64(), "confidence": pa.float64()})
+_SCORE = {"score": pa.float64(), "confidence": pa.float64()}
+SCORED = pa.schema({**_CANDIDATE, **_SCORE})
+
+# Pairs that the user gives, and their scores, row for row.
+GIVEN = pa.schema({"first": pa.large_string(), "second": pa.large_string()})
+SCORES = pa.schema(_SCORE)
 
 
 def _side(number: int) -> dict[str, pa.DataType]:

@@ -1,0 +1,1 @@
+"""Files of pairs, scores and gold, and the metrics that compare them."""

@@ -1,0 +1,72 @@
+"""How well scores agree with gold. The correlations work along the last axis."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from parejas.arrays import Flags, Floats, Ints
+
+CLOSE = 0.5  # A confidence is the chance of an error no larger than this.
+HIGH = 3
+CONFIDENCE_BINS = 10
+RESAMPLES = 2000
+Metric = Callable[[Floats, Floats], Floats]
+
+
+def pearson(gold: Floats, scores: Floats, weights: Floats | None = None) -> Floats:
+    """NaN where either side is constant."""
+    x, y = (v - np.average(v, -1, weights, keepdims=True) for v in (gold, scores))
+    xy, xx, yy = (np.average(product, -1, weights) for product in (x * y, x * x, y * y))
+    spread = np.where(np.minimum(xx, yy) > 1e-24, np.sqrt(xx * yy), np.nan)
+    correlation: Floats = np.clip(xy / spread, -1, 1)
+    return correlation
+
+
+def spearman(gold: Floats, scores: Floats) -> Floats:
+    from scipy.stats import rankdata  # Slow to import.
+
+    return pearson(rankdata(gold, axis=-1), rankdata(scores, axis=-1))
+
+
+def mean_absolute_error(gold: Floats, scores: Floats) -> Floats:
+    error: Floats = np.abs(gold - scores).mean(-1)
+    return error
+
+
+def is_close(gold: Floats, scores: Floats) -> Flags:
+    return np.abs(gold - scores) <= CLOSE + 1e-9
+
+
+def share(flags: Flags) -> float | None:
+    return float(flags.mean()) if len(flags) else None
+
+
+def reliability(chances: Floats, close: Flags) -> list[tuple[float, float, int]]:
+    """For each tenth of confidence in use: the mean chance, the share that was close, the count."""
+    bins = np.minimum((chances * CONFIDENCE_BINS + 1e-9).astype(int), CONFIDENCE_BINS - 1)
+    members = (bins == number for number in np.unique(bins))
+    return [(float(chances[m].mean()), float(close[m].mean()), int(m.sum())) for m in members]
+
+
+def bootstrap(metrics: Sequence[Metric], gold: Floats, scores: Floats, seed: int) -> Floats:
+    """A row of resampled values for each metric. One seed draws the same lines for any system."""
+    parts = [[m(gold[rows], scores[rows]) for m in metrics] for rows in _draws(len(gold), seed)]
+    return np.concatenate(parts, axis=1)
+
+
+def _draws(size: int, seed: int) -> Iterator[Ints]:
+    generator, at_once = np.random.default_rng(seed), max(1, 1_000_000 // size)
+    for start in range(0, RESAMPLES, at_once):
+        yield generator.integers(size, size=(min(at_once, RESAMPLES - start), size))
+
+
+def interval(resampled: Floats) -> tuple[float, float]:
+    """The middle 95%, leaving out the resamples of a tiny set that came out constant."""
+    low, high = np.nanpercentile(resampled, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def two_sided_p(differences: Floats) -> float:
+    known = differences[~np.isnan(differences)]
+    beyond = min(np.sum(known <= 0), np.sum(known >= 0))
+    return min(1.0, float(2 * (beyond + 1) / (len(known) + 1)))

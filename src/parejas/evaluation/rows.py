@@ -1,0 +1,163 @@
+"""Reads the rows of a table, as people save them: tab-separated, CSV, JSON Lines or Parquet."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from parejas.corpus.records import BrokenRecord, json_object, uncompressed_name
+from parejas.corpus.text import MAX_LINE, UNDECODED, numbered_lines, require_file
+from parejas.errors import InputError
+from parejas.similarity.words import fold
+
+Format = Literal["txt", "tsv", "csv", "jsonl", "parquet"]
+FORMATS: dict[str, Format] = {
+    ".tsv": "tsv",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+}
+SAMPLE = 200
+PARQUET_ROWS = 2000
+_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+# What a spreadsheet makes of a cell with a quotation mark. No sentence is written that way.
+_ESCAPED = re.compile(r'"[^"]*(?:""[^"]*)+"')
+_NUMBER = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"\s*\d,\d+\s*")
+
+
+class Row(NamedTuple):
+    line: int  # where it starts; in Parquet, its number
+    cells: dict[Any, Any]  # by name, or by position in a file of separated text
+
+
+class RowFile:
+    """Each pass over it reads the file again, in constant memory."""
+
+    def __init__(self, path: Path, format: Format | None = None, name: str | None = None) -> None:
+        self.path = require_file(path)
+        self.name = name or str(path)
+        suffix = uncompressed_name(path).suffix.lower()
+        if suffix in _SPREADSHEETS and not format:
+            raise InputError(f"{path} is a workbook. Save the sheet as CSV.")
+        self.format: Format = format or FORMATS.get(suffix, "txt")
+        self.named = self.format in ("jsonl", "parquet")
+        self.separator = self._separator() if self.format == "csv" else "\t"
+
+    def where(self, row: Row) -> str:
+        return f"{self.name}, {'row' if self.format == 'parquet' else 'line'} {row.line}"
+
+    def __iter__(self) -> Iterator[Row]:
+        if self.format == "parquet":
+            return self._parquet()
+        if self.format == "jsonl":
+            return self._json_lines()
+        return self._csv() if self.format == "csv" else self._tabs()
+
+    def sample(self) -> list[Row]:
+        """The first rows that hold something."""
+        if rows := list(itertools.islice(filter(filled, self), SAMPLE)):
+            return rows
+        raise InputError(f"{self.name} is empty.")
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        for number, line in numbered_lines(self.path, self.name):
+            if UNDECODED.search(line) or "\0" in line:
+                raise InputError(
+                    f"{self.name}, line {number}: bytes that are not text, or are in another "
+                    "encoding. Save the file as UTF-8."
+                )
+            yield number, line
+
+    def _first_lines(self) -> list[str]:
+        return [line for _, line in itertools.islice(self._lines(), SAMPLE) if line.strip()]
+
+    def _tabs(self) -> Iterator[Row]:
+        # Never as CSV: in the task's files, a field often starts with a quote that nothing closes.
+        cells = [cell for line in self._first_lines() for cell in line.split("\t") if cell]
+        all_quoted = len(cells) > 2 and all(map(_is_quoted, cells))
+        for number, line in self._lines():
+            plain = (
+                cell[1:-1].replace('""', '"')
+                if (all_quoted and _is_quoted(cell)) or _ESCAPED.fullmatch(cell)
+                else cell
+                for cell in line.split("\t")
+            )
+            yield Row(number, dict(enumerate(plain)))
+
+    def _separator(self) -> str:
+        """The one that gives the largest share of rows the same number of cells."""
+        csv.field_size_limit(MAX_LINE)
+        sample = self._first_lines()
+        if sample and (hint := re.fullmatch(r"sep=(.)", sample[0])):
+            return hint[1]
+        with_commas = [line for line in sample if "," in line]
+        if with_commas and all(map(_DECIMAL_COMMA.fullmatch, with_commas)):
+            return ";"  # One column of numbers, with decimal commas.
+
+        def steadiness(separator: str) -> float:
+            widths = Counter(map(len, csv.reader(sample, delimiter=separator)))
+            return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
+
+        return max("\t;|,", key=steadiness)
+
+    def _csv(self) -> Iterator[Row]:
+        lines = (line + "\n" for _, line in self._lines())
+        reader = csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=True)
+        start = 1
+        try:
+            for cells in reader:
+                yield Row(start, dict(enumerate(cells)))
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(
+                f"{self.name}, line {start}: not valid CSV ({error}). Look for a quotation mark "
+                "that is not closed, or save the file with tabs, as .tsv."
+            ) from None
+
+    def _json_lines(self) -> Iterator[Row]:
+        for number, line in self._lines():
+            try:
+                yield Row(number, json_object(line) if line.strip() else {})
+            except BrokenRecord as error:
+                raise InputError(f"{self.name}, line {number}: {error}.") from None
+
+    def batches(self) -> Iterator[Any]:
+        """The Arrow batches of a Parquet file."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        try:
+            with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+                yield from file.iter_batches(PARQUET_ROWS)
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{self.name} cannot be read as Parquet: {error}") from None
+
+    def _parquet(self) -> Iterator[Row]:
+        records = (record for batch in self.batches() for record in batch.to_pylist())
+        return itertools.starmap(Row, enumerate(records, 1))
+
+
+def _is_quoted(cell: str) -> bool:
+    return len(cell) > 1 and cell[0] == cell[-1] == '"'
+
+
+def filled(row: Row) -> dict[Any, Any]:
+    """The cells that hold something."""
+    return {key: c for key, c in row.cells.items() if c is not None and str(c).strip()}
+
+
+def as_number(cell: object) -> float | None:
+    """A finite number, with a decimal point or a decimal comma."""
+    text = str(cell).strip()
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def column_name(name: object) -> str:
+    """One spelling for "Oración 1", "oracion_1" and "ORACION1"."""
+    return re.sub(r"[\W_]", "", fold(str(name)[:100]))

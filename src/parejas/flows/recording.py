@@ -1,0 +1,30 @@
+"""Runs a call as a Prefect task or flow.
+
+Prefect would walk through, hash and store whatever it is passed, so it is passed only what is worth
+seeing in its UI. Its cache is off, because the shard files are the cache.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+
+Result = TypeVar("Result")
+
+
+def in_task(name: str, call: Callable[[], Result]) -> Result:
+    @task(name=name, cache_policy=NO_CACHE, persist_result=False)
+    def run() -> Result:
+        return call()
+
+    return run()
+
+
+def in_flow(name: str, call: Callable[[], Result], **shown: Any) -> Result:
+    @flow(name=name, persist_result=False, validate_parameters=False)
+    def run(**parameters: Any) -> Result:
+        return call()
+
+    result: Result = run(**shown)
+    return result

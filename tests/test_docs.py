@@ -1,0 +1,24 @@
+"""The manual's examples work as written."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import PAREJAS, ROOT
+
+
+@pytest.mark.parametrize("page", ["scoring", "evaluation", "fitting"])
+def test_the_examples_of_a_page_run(tmp_path, page):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    environment = os.environ | {"PATH": f"{Path(PAREJAS).parent}{os.pathsep}{os.environ['PATH']}"}
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    examples = re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)
+    assert examples
+    for language, code in examples:
+        shell = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
+        result = subprocess.run([*shell, code], cwd=tmp_path, env=environment, capture_output=True)
+        assert result.returncode == 0, result.stderr
