@@ -125,6 +125,9 @@ def _survey(file: PairFile, progress: Progress) -> int:
     ):
         what = "a header" if row is file.header else "a title"
         progress.say(f"{file.rows.where(row)} is taken for {what}, and gets no score.")
+    if file.guessed and max(file.width, len(file.names)) > 2:
+        one, two = (file.names.get(key) or key + 1 for key in file.keys)
+        progress.say(f"{name}: the sentences are taken from the columns {one} and {two}.")
     if empty:
         progress.say(f"{name}: {empty:,} empty rows stay empty in the output.")
     if spanning:

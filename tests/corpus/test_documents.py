@@ -127,3 +127,11 @@ def test_a_line_past_the_limit_is_refused(tmp_path):
     (tmp_path / "a.txt").write_text("corta\n" + "a" * (text_files.MAX_LINE + 1))
     with pytest.raises(InputError, match="line 2: longer than the limit"):
         read(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(("last", "doubts"), [("05/06/2024", 1), ("25/06/2024", 0)])
+def test_an_order_of_dates_that_nothing_proves_is_shown(tmp_path, last, doubts):
+    records = [{"text": "Una frase.", "date": day} for day in ("03/06/2024", last)]
+    reader = CorpusReader(write_jsonl(tmp_path / "a.jsonl", records), "text")
+    assert [document.date.month for document in reader] == [6, 6]
+    assert sum("day first" in problem for problem in reader.problems) == doubts

@@ -38,3 +38,7 @@ def test_splitting_loses_nothing_but_spaces(text):
     sentences = list(split_sentences(text))
     assert all(sentences)
     assert "".join("".join(sentences).split()) == "".join(text.split())
+
+
+def test_a_terminals_colour_codes_are_not_text():
+    assert normalise("\x1b[1;32mHola\x1b[0m [32m]") == "Hola [32m]"

@@ -81,6 +81,7 @@ def test_three_columns_of_sentences_need_a_choice(tmp_path):
     [
         ("a.csv", 's1,s2\nuno,dos\n"tres,cuatro\ncinco,seis\n', "line 3: not valid CSV"),
         ("a.csv", "s1,s2\nuno,dos\ntres, y más,cuatro\n", "line 3: expected two sentences"),
+        ("a.csv", "id,s2\n1,uno\n2,dos\n3,tres\n", "cannot tell which columns"),
         ("a.csv", "s1,s2\n", "a header and no pair"),
         ("a.jsonl", '{"s1": "a", "s2": "b"}\n{"s1": "a"}', 'line 2: no "s2" field'),
         ("a.jsonl", '{"s1": "a", "s2": "b"}\n{"s1"', "line 2: not valid JSON"),

@@ -1,6 +1,7 @@
 """The `parejas` program."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = vars(parser.parse_args(arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduled job may have an ASCII locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         options.pop("run")(**options)
         sys.stdout.flush()

@@ -3,16 +3,21 @@
 import re
 from datetime import date
 from functools import lru_cache
+from typing import Literal
 
 _YEAR_FIRST = re.compile(r"(\d{4})-\d\d-\d\d(?!\d)|\d{8}$")
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 MAX_LENGTH = 100
 
 
-def is_month_first(value: str) -> bool:
-    """Whether a date in figures makes sense only in the order of the United States."""
+def figure_order(value: str) -> Literal["day first", "month first", "either"] | None:
+    """The order in which a date such as 03/04/2023 makes sense. None for any other form."""
     figures = _YEAR_LAST.match(value)
-    return bool(figures and int(figures[1]) <= 12 < int(figures[2]))
+    if not figures:
+        return None
+    return (
+        "day first" if int(figures[1]) > 12 else "month first" if int(figures[2]) > 12 else "either"
+    )
 
 
 @lru_cache(maxsize=10_000)
@@ -23,7 +28,7 @@ def parse_date(value: str) -> date | None:
             return date.fromisoformat(iso.group())
         except ValueError:
             return None
-    if len(value) > MAX_LENGTH or is_month_first(value):
+    if len(value) > MAX_LENGTH or figure_order(value) == "month first":
         return None
     import dateparser  # Half a second, which most corpora do not need.
 

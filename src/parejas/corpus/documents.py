@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from parejas.corpus.dates import is_month_first, parse_date
+from parejas.corpus.dates import figure_order, parse_date
 from parejas.corpus.records import BrokenRecord, Record, field_name, format_of, uncompressed_name
 from parejas.corpus.sentences import usable_sentences
 from parejas.corpus.splitting import normalise
@@ -42,7 +42,8 @@ class CorpusReader:
         self._parse = format_of(path)
         self._name = uncompressed_name(path).stem
         self._first_broken = ""
-        self._month_first: list[str] = []
+        self._orders: Counter[str] = Counter()
+        self._first_in_order: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Document]:
         broken = documents = 0
@@ -71,10 +72,16 @@ class CorpusReader:
                 if broken
                 else f"{self.path} is empty: it has no document with text."
             )
-        if len(self._month_first) > documents / 100:
+        if self._orders["month first"] > documents / 100:
             raise InputError(
-                f"{self._month_first[0]} has the month first, so a date such as 03/04/2023 in this "
-                "file is ambiguous. Write dates as 2023-04-03, or with the day first."
+                f"{self._first_in_order['month first']} has the month first, so a date such as "
+                "03/04/2023 in this file is ambiguous. Write dates as 2023-04-03, or with the day "
+                "first."
+            )
+        if self._orders["either"] and not self._orders["day first"]:
+            self.problems.append(
+                f"{self._first_in_order['either']} is read with the day first, though no date in "
+                "the file proves that order. If it is wrong, write dates as 2023-04-03."
             )
 
     def _check_share(self, broken: int, at_least: float) -> None:
@@ -114,8 +121,9 @@ class CorpusReader:
         if value and not day:
             self.unread_dates += 1
             self._show(number, f"kept without a date, since {value[:40]!r} is not one")
-            if is_month_first(value):
-                self._month_first.append(f"{self.path}, line {number}: the date {value}")
+        if order := figure_order(value or ""):
+            self._orders[order] += 1
+            self._first_in_order.setdefault(order, f"{self.path}, line {number}: the date {value}")
         return day
 
 

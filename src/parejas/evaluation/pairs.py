@@ -64,6 +64,7 @@ class PairFile:
         self.keys = (numbers if len(numbers) == 2 else []) or _named_columns(self.names, wanted)
         if not self.keys and wanted:
             raise InputError(f"{rows.name} has no columns {' and '.join(wanted)}{self._found()}")
+        self.guessed = not self.keys
         self.keys = self.keys or self._prose_columns()
         self.width = 0 if rows.named else max(len(self.names), max(self.keys) + 1, _width(sample))
 
@@ -75,9 +76,13 @@ class PairFile:
     def _prose_columns(self) -> list[Any]:
         counts = Counter(key for row in self.sample for key in filled(row))
         usual = [key for key, count in counts.items() if count > len(self.sample) / 2]
-        if not self.rows.named and len(usual) <= 2:
-            return sorted(usual) if len(usual) == 2 else [0, 1]
         words = {key: fmean(_words(row.cells.get(key)) for row in self.sample) for key in usual}
+        if (
+            not self.rows.named
+            and len(usual) <= 2
+            and (all(words.values()) or len(self.sample) < 3)
+        ):
+            return sorted(usual) if len(usual) == 2 else [0, 1]
         second, third = sorted([*words.values(), 0, 0, 0], reverse=True)[1:3]
         if third >= 0.4 * second:
             raise InputError(

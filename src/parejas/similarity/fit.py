@@ -14,10 +14,14 @@ from parejas.similarity.calibration import (
     Calibration,
     Models,
 )
+from parejas.similarity.conflicts.detection import SURE
 
 FOLDS = 5
 RIDGE = 0.5
 CONFLICT_RIDGE = 0.3  # towards a half, so that a conflict with few examples still counts
+# Enough to put sentences that are otherwise the same under 3. On short examples a judge makes the
+# rules look needless, and then misses the same change in a long sentence.
+SURE_AT_LEAST = 0.7
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,9 @@ def fit_scores(models: Models, sample: Sample) -> Calibration:
         return np.concatenate([errors * np.sqrt(sample.weights), *priors])
 
     sizes = [len(distances), len(conflicts), 1, auxiliary]
-    start = np.repeat([4 / len(distances), 0.4, BEND, 1], sizes)
+    start = np.repeat([4 / len(distances), 0.8, BEND, 1], sizes)
     bounds = np.repeat([0, 0, 0.3, 0.2], sizes), np.repeat([20, 1, STRAIGHT - 0.3, 5], sizes)
+    bounds[0][cuts[0] : cuts[1]] = [SURE_AT_LEAST * (name in SURE) for name in conflicts]
     return calibration(least_squares(residuals, start, bounds=bounds, ftol=1e-6).x.round(4))
 
 
