@@ -36,6 +36,7 @@ def test_the_low_end_of_the_rubric_scores_under_the_high_end():
     assert by_gold[0] < by_gold[1] < min(by_gold[3], by_gold[4])
 
 
+@pytest.mark.slow
 def test_the_accurate_profile_puts_the_rubric_in_order_and_reads_long_sentences():
     rubric = [(case["sentence1"], case["sentence2"]) for case in cases("rubric.jsonl")]
     long = " ".join([FIRE[0], TRAIN[0]] * 12)  # Two of them pass the judge's 512 tokens.

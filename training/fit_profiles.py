@@ -18,6 +18,8 @@ MODELS = {
         *("--model", "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"),
         *("--model", "sentence-transformers/LaBSE"),
         *("--judge", "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"),
+        # The judge recognises paraphrases by itself, so the scale needs less bending for them.
+        *("--paraphrase-weight", "0.1", "--auxiliary-weight", "1"),
     ],
 }
 

@@ -138,8 +138,10 @@ def fit(
     judge: Where | None = None,
     gold_scale: Scale = 4,
     paraphrases: Where | Iterable[Where] = (),
+    paraphrase_weight: float = 0.65,
     auxiliary: Where | Iterable[Where] = (),
     auxiliary_scale: Scale = 4,
+    auxiliary_weight: float = 0.35,
     progress: bool = True,
 ) -> "Calibration":
     """Fit a scorer to labelled pairs, and write it to the folder `out`.
@@ -157,6 +159,8 @@ def fit(
         auxiliary=read_labelled(_paths(auxiliary), auxiliary_scale),
         models=_names(DEFAULT_MODEL if models is None else models),
         judge=os.fspath(judge) if judge else None,
+        paraphrase_weight=paraphrase_weight,
+        auxiliary_weight=auxiliary_weight,
     )
     return fit_into(_paths(out)[0], request, Progress(progress).say)
 

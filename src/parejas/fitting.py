@@ -25,10 +25,7 @@ from parejas.store.atomic import write_text
 
 MIN_PAIRS = 30
 MAX_MODELS = 4
-# The most that each kind of pair weighs in all, against the user's main sets.
-PARAPHRASE_SHARE = 0.65
-AUXILIARY_SHARE = 0.35
-CONFLICT_SHARE = 0.33
+CONFLICT_WEIGHT = 0.33
 PARAPHRASE_SCORE = 3.8  # assumed, since nobody scored them
 
 
@@ -39,10 +36,16 @@ class Request:
     auxiliary: list[Labelled]
     models: Sequence[str]
     judge: str | None
+    # The most that each kind of pair weighs in all, against the main sets.
+    paraphrase_weight: float
+    auxiliary_weight: float
 
 
 def fit_into(out: Path, request: Request, say: Callable[[str], None]) -> Calibration:
     sets, auxiliary, models = request.sets, request.auxiliary, request.models
+    shares = request.paraphrase_weight, request.auxiliary_weight, CONFLICT_WEIGHT
+    if not all(share > 0 for share in shares):
+        raise InputError("--paraphrase-weight and --auxiliary-weight must be over 0.")
     _check(out, sets, models)
     paraphrases = list(map(_as_paraphrases, request.paraphrases))
     # Human-scored sets hold too few conflicts to learn from, so every fit also gets our own.
@@ -51,7 +54,6 @@ def fit_into(out: Path, request: Request, say: Callable[[str], None]) -> Calibra
     sizes = [len(labelled.pairs) for labelled in everything]
     pairs = [pair for labelled in everything for pair in labelled.pairs]
     weights = [1.0] * len(sets)
-    shares = PARAPHRASE_SHARE, AUXILIARY_SHARE, CONFLICT_SHARE
     for kind, share in zip((paraphrases, auxiliary, examples), shares, strict=True):
         weights += [min(1, share * _count(sets) / _count(kind)) for _ in kind]
     on_scale = len(sets) + len(paraphrases)

@@ -22,8 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--judge", metavar="MODEL", help="an entailment model, which reads both sentences: slow")
     add_scale(parser, "--gold-scale", "gold's")
     add("--paraphrases", nargs="+", metavar="FILE", help="unscored pairs that mean the same")
+    add("--paraphrase-weight", type=float, metavar="W", help="against the sets (default 0.65)")
     add("--auxiliary", nargs="+", metavar="SET", help="sets that inform the weights, not the scale")
     add_scale(parser, "--auxiliary-scale", "their")
+    add("--auxiliary-weight", type=float, metavar="W", help="against the sets (default 0.35)")
 
 
 def run(**options: Any) -> None:
