@@ -7,7 +7,7 @@ from pathlib import Path
 from parejas.errors import InputError
 from parejas.evaluation.figures import Evaluation, evaluate
 from parejas.evaluation.outcomes import read_outcome
-from parejas.store.atomic import write_text
+from parejas.store.atomic import require_folder, write_text
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ def evaluate_files(request: Request, say: Callable[[str], None]) -> Evaluation:
             raise InputError(f"{option} needs one file for each set, and there are {count}.")
     if request.report and request.report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report needs a name that ends in .html, and got {request.report}.")
+    if request.report:
+        require_folder(request.report.parent)
     golds, systems = zip(*request.sets, strict=True)
     pairs: list[Path | None] = [*request.pairs] or [None] * count
     own, others = (

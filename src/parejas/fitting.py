@@ -20,8 +20,8 @@ from parejas.similarity import conflicts
 from parejas.similarity.calibration import Calibration, Member, Models
 from parejas.similarity.fit import FOLDS, Sample, fit
 from parejas.similarity.models import Export, ensure_export
-from parejas.similarity.scorer import SCORER_FILE, index_pairs, pair_features
-from parejas.store.atomic import write_text
+from parejas.similarity.scorer import SCORER_FILE, index_pairs, pair_features, profile_names
+from parejas.store.atomic import require_folder, write_text
 
 MIN_PAIRS = 30
 MAX_MODELS = 4
@@ -107,7 +107,10 @@ def _member(model: str, export: Export) -> Member:
 
 
 def _check(out: Path, sets: list[Labelled], models: Sequence[str]) -> None:
-    if out.exists() and not (out.is_dir() and all(f.name == SCORER_FILE for f in out.iterdir())):
+    require_folder(out)
+    if str(out) in profile_names():
+        raise InputError(f"--scorer {out} would mean the shipped profile. Give --out another name.")
+    if out.exists() and any(file.name != SCORER_FILE for file in out.iterdir()):
         raise InputError(f"{out} holds something other than a scorer. Give --out a new folder.")
     if len(models) > MAX_MODELS:
         raise InputError(f"A scorer has at most {MAX_MODELS} models.")

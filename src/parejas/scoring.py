@@ -28,7 +28,7 @@ from parejas.similarity.scorer import (
     load_scorer,
     read_calibration,
 )
-from parejas.store.atomic import whole
+from parejas.store.atomic import require_folder, whole
 
 PAIRS_AT_ONCE = 20_000
 # Past this many characters for the default scorer, half a minute, a cluster pays for its start.
@@ -57,8 +57,8 @@ def score_files(request: Request, progress: Progress) -> list[Path]:
         files = [_opened(path, request, cleanup) for path in request.files]
         targets = _targets(files, request)
         characters = sum(_survey(file, progress) for file in files)
-        for name, own in zip(request.scorers, targets, strict=True):
-            scorer = load_scorer(name, request.model, progress.say)
+        scorers = [load_scorer(name, request.model, progress.say) for name in request.scorers]
+        for scorer, own in zip(scorers, targets, strict=True):
             write = partial(_write, files, own)
             if request.workers or characters * scorer.cost > LARGE:
                 from parejas.flows.scoring import score_on_cluster
@@ -93,8 +93,7 @@ def _targets(files: Sequence[PairFile], request: Request) -> list[list[Path | No
         if request.scorers[1:] or (tables and files[1:]):
             raise InputError("Several profiles, or several tables, need --out and a folder.")
         return [[None] * len(files)]
-    if request.out.exists() and not request.out.is_dir():
-        raise InputError(f"{request.out} is a file, and --out needs a folder.")
+    require_folder(request.out)
     folders = [request.out / Path(name).resolve().name for name in request.scorers]
     targets = [
         [folder / output_name(file) for file in files]
@@ -111,18 +110,19 @@ def _targets(files: Sequence[PairFile], request: Request) -> list[list[Path | No
 def _survey(file: PairFile, progress: Progress) -> int:
     """Say what will get no score, and count the characters of what will."""
     heading = [*file.titles, *filter(None, [file.header])]
-    characters = empty = blank_run = spanning = 0
+    characters = empty = blank_run = 0
+    spanning: list[int] = []
     for row, pair in file:
         if pair:
             characters += len(pair[0]) + len(pair[1])
             empty, blank_run = empty + blank_run, 0
-            spanning += file.rows.format == "csv" and any("\n" in row.cells[k] for k in file.keys)
+            if file.rows.format == "csv" and "\n" in "".join(row.cells.values()):
+                spanning.append(row.line)
         else:
             blank_run += row not in heading
     name = file.rows.name
-    for row in file.titles + (
-        [file.header] if file.header and output_format(file) == "txt" else []
-    ):
+    plain_header = not file.guessed and output_format(file) != "txt"
+    for row in file.titles if plain_header else heading:
         what = "a header" if row is file.header else "a title"
         progress.say(f"{file.rows.where(row)} is taken for {what}, and gets no score.")
     if file.guessed and max(file.width, len(file.names)) > 2:
@@ -131,7 +131,7 @@ def _survey(file: PairFile, progress: Progress) -> int:
     if empty:
         progress.say(f"{name}: {empty:,} empty rows stay empty in the output.")
     if spanning:
-        progress.say(f"{name}: {spanning:,} rows have a line break inside a quoted sentence.")
+        progress.say(f"{name}: {len(spanning):,} rows span several lines, from line {spanning[0]}.")
     return characters
 
 

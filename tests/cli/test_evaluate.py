@@ -35,7 +35,7 @@ def test_the_command_prints_a_table_or_json(files):
         {"gold": GOLD.replace(".", ","), "system": SYSTEM.replace(".", ",")},
         {"gold": GOLD.replace(".", ","), "suffix": "csv"},
         {"gold": f"\ufeffNotas de 2024\n\nPuntuación\n{GOLD}\n"},
-        {"system": f"score\tconfidence\n{SYSTEM}"},
+        {"system": f"score\tconf\n{SYSTEM}"},
         {"system": "\n\n" + SYSTEM.replace("\t", " ")},
         {"gold": "id;score\n1;0,5\n2;1\n3;\n4;3,5\n5;4\n", "suffix": "csv"},
     ],
@@ -50,6 +50,20 @@ def test_files_as_people_save_them_give_the_clean_figures(files, saved):
     )
 
 
+def test_a_header_in_gold_is_not_an_unscored_pair(files):
+    [figures] = parejas.evaluate([files("score\n0\n4\n1\n\n", "0\n4\n1\n2.5\n")]).sets
+    assert (figures.n, figures.mae, figures.unscored) == (3, 0, 1)
+
+
+def test_a_table_that_is_scored_twice_keeps_its_gold_apart_from_the_latest_scores(tmp_path):
+    table = tmp_path / "a.csv"
+    table.write_text("s1,s2,label\nEl sol sale.,El sol sale.,0\nLlueve hoy.,Un gato negro.,4\n")
+    for _ in range(2):
+        [table] = parejas.score_files(table, tmp_path, scorers="lexical")
+    assert table.read_text().splitlines()[0].endswith(",parejas_score_2,parejas_confidence_2")
+    assert parejas.evaluate([(table, table)]).mean_pearson == pytest.approx(-1)
+
+
 def test_gold_from_0_to_5_is_brought_to_our_scale(files):
     result = parejas.evaluate([files("0\n2.5\n5\n", "0\n2\n4\n")], gold_scale=5)
     assert result.sets[0].mae == 0
@@ -62,6 +76,11 @@ def test_gold_from_0_to_5_is_brought_to_our_scale(files):
         ({"system": "1\n2\n3\n4\n"}, "must match line for line"),
         ({"system": "1\n\n2\n3\n4\n"}, "line 2 is empty"),
         ({"system": "\n1\n2\n3\n4\n"}, "line 1 is empty"),
+        ({"gold": "score\n0\n4\n1\n3\n"}, "must match line for line"),
+        (
+            {"gold": "id,score\n1,3,5\n2,1\n", "suffix": "csv"},
+            "line 2: 3 cells under a header of 2",
+        ),
         ({"system": "2\n" * 5}, "the same score"),
         ({"system": "nan\n1\n2\n3\n4\n"}, "line 1: expected a score"),
         ({"system": "1\n-1\n2\n3\n4\n"}, "line 2: the score -1 is not between"),

@@ -43,7 +43,12 @@ def test_the_shipped_weights_are_what_the_recipe_gives(data, tmp_path):
     assert again == pytest.approx([result.score for result in parejas.score(PAIRS)], abs=0.1)
 
 
-def test_bad_requests_are_refused_before_any_work(tmp_path):
+def test_bad_requests_are_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(parejas.InputError, match="would mean the shipped profile"):
+        parejas.fit(CONFLICTS, "fast")
+    with pytest.raises(parejas.InputError, match="is a file"):
+        parejas.fit(CONFLICTS, CONFLICTS / "scorer")
     (tmp_path / "few.tsv").write_text("\t".join([*FIRE, "4"]), "utf-8")
     with pytest.raises(parejas.InputError, match="needs 30 distinct pairs"):
         parejas.fit(tmp_path / "few.tsv", tmp_path / "out")

@@ -13,7 +13,7 @@ import parejas
 from parejas.corpus.splitting import normalise
 from parejas.evaluation.pairs import PairFile
 from parejas.evaluation.rows import RowFile
-from tests.support import FIRE, PRICES, TRAIN
+from tests.support import FIRE, PRICES, TRAIN, write_jsonl
 
 PAIRS = [FIRE, (f'"{TRAIN[0]}', f'Dijo: "{TRAIN[1]}"'), PRICES]
 CLEAN = "".join(f"{a}\t{b}\n" for a, b in PAIRS)
@@ -45,6 +45,8 @@ SAVED = {
     "extra.txt": "".join(f"{n}\t{a}\t{b}\t3,5\tnota\n" for n, (a, b) in enumerate(PAIRS)),
     "excel.txt": table(PAIRS, delimiter="\t"),
     "all-quoted.tsv": table(PAIRS, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "pandas.csv": table([("", 0, 1), *((n, *pair) for n, pair in enumerate(PAIRS))]),
+    "ended.csv": table([("s1", "s2"), *((*pair, "") for pair in PAIRS)]),
     "bare.csv": table(PAIRS),
     "semicolons.csv": "sep=;\n" + numbered(["id", "FRASE_A", "FRASE_B", "medio"], delimiter=";"),
     "own-names.csv": "Pares,,,\n" + numbered(["n", "titular viejo", "titular nuevo", "medio"]),
@@ -59,7 +61,10 @@ def test_a_file_as_people_save_it_gives_the_clean_pairs(tmp_path, name):
 
 @given(
     st.lists(
-        st.tuples(*[st.text('ab ,;"\n.', min_size=1).map("El {} fin.".format)] * 2), min_size=1
+        st.tuples(
+            *[st.text('ab ,;"\n.', min_size=1).map(lambda t: f"El {t.replace(',', ', ')} fin.")] * 2
+        ),
+        min_size=1,
     )
 )
 def test_any_csv_gives_its_pairs(tmp_path_factory, pairs):
@@ -80,7 +85,13 @@ def test_three_columns_of_sentences_need_a_choice(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", 's1,s2\nuno,dos\n"tres,cuatro\ncinco,seis\n', "line 3: not valid CSV"),
-        ("a.csv", "s1,s2\nuno,dos\ntres, y más,cuatro\n", "line 3: expected two sentences"),
+        ("a.csv", "s1,s2\nuno,dos\ntres, y más,cuatro\n", "line 3: 3 cells under a header"),
+        ("a.csv", "s1,s2,nota\nuno,dos,\ntres, y más,cuatro,\n", "line 3: 4 cells under a header"),
+        (
+            "a.csv",
+            's1,s2,nota\na,b,"ver\nc,d,sí\ne,f,de 5"\n',
+            "line 2: .* takes in the rows below",
+        ),
         ("a.csv", "id,s2\n1,uno\n2,dos\n3,tres\n", "cannot tell which columns"),
         ("a.csv", "s1,s2\n", "a header and no pair"),
         ("a.jsonl", '{"s1": "a", "s2": "b"}\n{"s1": "a"}', 'line 2: no "s2" field'),
@@ -93,6 +104,20 @@ def test_three_columns_of_sentences_need_a_choice(tmp_path):
 def test_a_bad_row_is_named(tmp_path, name, content, message):
     with pytest.raises(parejas.InputError, match=message):
         read(tmp_path / name, content)
+
+
+def test_a_score_field_far_down_a_file_is_kept(tmp_path):
+    records = [{"s1": "a", "s2": "b"}] * 300 + [{"s1": "a", "s2": "a", "score": 1.25}]
+    [out] = parejas.score_files(
+        write_jsonl(tmp_path / "a.jsonl", records), tmp_path, scorers="lexical"
+    )
+    last = json.loads(out.read_text().splitlines()[-1])
+    assert (last["score"], last["parejas_score"]) == (1.25, 4)
+
+
+@pytest.mark.parametrize("pair", [("¿Sí?", "¡No!"), ("Él sí", "Él no")])
+def test_a_very_short_windows_file(tmp_path, pair):
+    assert read(tmp_path / "a.txt", "\t".join(pair).encode("cp1252")) == [pair]
 
 
 def test_a_heading_keeps_its_lines_in_the_output_and_is_shown(tmp_path, capsys):

@@ -81,6 +81,10 @@ def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, d
     assert report.evaluation.size_weighted_pearson == pytest.approx(expected, abs=0.005)
     assert "The scorer against gold" in (run / "report.html").read_text()
 
+    parejas.fit(write_jsonl(gold, strict[1:]), scorer)
+    with pytest.raises(parejas.InputError, match="other gold files and other rescore files"):
+        mine(EXAMPLE, run, rescore=scorer, gold=gold)
+
 
 def test_an_evaluation_runs_as_a_flow(mine, tmp_path):
     (tmp_path / "gold.txt").write_text("1\n2\n4\n")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from parejas.errors import InputError
 from parejas.evaluation.pairs import MAX_TITLE_ROWS
-from parejas.evaluation.rows import Row, RowFile, as_number, column_name, filled
+from parejas.evaluation.rows import Row, RowFile, as_number, column_name, filled, narrowest
 
-_SCORE = ("score", "gold", "gs", "similarity", "puntuacion", "similitud", "nota", "label")
-_CONFIDENCE = ("confidence", "confianza")
+_GOLD = "gold|gs|goldscore"
+_SCORE = "score", "similarity|similitud", "puntuacion|nota", "label"
 _NO_NUMBER = re.compile(r"[+-]?(nan|inf(inity)?|n/?a|null|none)|#.*[!?]|[\d\W]+", re.IGNORECASE)
 
 
@@ -30,12 +30,13 @@ class Answers:
 
 def score_column(names: dict[Any, Any], system: bool = False) -> Any:
     """The key of the column of scores. `parejas score` puts its own beside a table's gold."""
-    return _column(names, ("parejasscore", "prediction", *_SCORE) if system else _SCORE)
+    return _column(names, *((r"parejasscore\d*", "prediction") if system else (_GOLD,)), *_SCORE)
 
 
-def _column(names: dict[Any, Any], known: tuple[str, ...]) -> Any:
-    keys = {column_name(name): key for key, name in names.items()}
-    return next((keys[name] for name in known if name in keys), None)
+def _column(names: dict[Any, Any], *patterns: str) -> Any:
+    """The last column that fits the first pattern that any fits."""
+    keys = (k for p in patterns for k in reversed(names) if re.fullmatch(p, column_name(names[k])))
+    return next(keys, None)
 
 
 def checked_score(cell: object, scale: float, where: str, option: str) -> float:
@@ -53,17 +54,19 @@ def read_answers(path: Path, scale: float, system: bool) -> Answers:
     file = RowFile(path)
     sample = file.sample()
     names = {key: key for row in sample for key in row.cells} if file.named else {}
-    heading = 0
+    heading, header = 0, None
     if not file.named:
         for row in sample[: MAX_TITLE_ROWS + 1]:
             cells = [_cells(row).get(0, ""), *filled(row).values()]
             if any(as_number(c) is not None or _NO_NUMBER.fullmatch(c) for c in cells):
                 break
-            names, heading = filled(row), row.line
+            names, heading, header = filled(row), row.line, row
     score_key = score_column(names, system)
-    confidence_key = _column(names, ("parejasconfidence", *_CONFIDENCE)) if system else None
+    confidence_key = _column(names, r"parejasconfidence\d*", "conf.*") if system else None
     if score_key is None and file.named:
         raise InputError(f'{path} has no "score" field. It has: {", ".join(names)[:200]}')
+
+    usual = narrowest([row for row in sample if row.line > heading] or sample)
 
     def answers() -> Iterator[Answer]:
         for row in file:
@@ -73,6 +76,8 @@ def read_answers(path: Path, scale: float, system: bool) -> Answers:
             elif score_key is None:
                 cells = _cells(row)
                 _require_width(cells, where, system)
+            elif header:
+                file.require_fit(row, header, usual)
             score = cells.get(0 if score_key is None else score_key)
             confidence = cells.get(1 if score_key is None else confidence_key)
             option = "--system-scale" if system else "--gold-scale"

@@ -31,13 +31,20 @@ def task_file(path: Path, kind: str) -> Path:
 
 def read_labelled(paths: Sequence[Path], scale: float) -> list[Labelled]:
     """A path is a table with scores, a file of pairs before its gold, or a folder of task files."""
-    files = []
+    waiting: list[Path] = []
     for path in paths:
         inside = sorted(path.glob("*.gs.*")) if path.is_dir() else [path]
         if not inside:
             raise InputError(f"{path} holds no file named like STS.gs.NAME.txt.")
-        files += [i if (i := task_file(file, "input")).exists() else file for file in inside]
-    waiting, sets = list(dict.fromkeys(files)), []
+        for file in inside:
+            pairs = task_file(file, "input")
+            if pairs == task_file(file, "gs") or not (
+                pairs.exists() and task_file(file, "gs").exists()
+            ):
+                waiting.append(file)
+            elif pairs not in waiting:  # A glob names both files of a set.
+                waiting.append(pairs)
+    sets = []
     while waiting:
         path = waiting.pop(0)
         file = PairFile(RowFile(path))

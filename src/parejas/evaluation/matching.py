@@ -17,8 +17,9 @@ def beside_gold(
     `items` has each line's number and content. Its first `heading` lines come before any content.
     """
     mismatch = None
-    # The files match line for line, or do so below their headings.
-    for skip_gold, skip in dict.fromkeys([(0, 0), (gold.heading, heading)]):
+    # The files match line for line, or do so below their headings. A header in gold is not an
+    # unscored pair, so the first way needs the other file to have nothing on that line either.
+    for skip_gold, skip in [(0, 0), (gold.heading, heading)][gold.heading > heading :]:
         scores, others = gold.lines[skip_gold:], items[skip:]
         last_score = max(i for i, answer in enumerate(scores) if answer.score is not None)
         last_other = max(i for i, (_, item) in enumerate(others) if item is not None)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from parejas.corpus.records import uncompressed_name
+from parejas.evaluation.answers import score_column
 from parejas.evaluation.pairs import PairFile
 from parejas.evaluation.rows import Format, Row, column_name, filled
 from parejas.similarity.scorer import Score
@@ -38,9 +39,7 @@ def output_name(file: PairFile) -> str:
 def write_scored(file: PairFile, scores: Iterator[Score], out: IO[bytes], format: Format) -> None:
     """`scores` has one for each of the file's pairs."""
     scored = ((row, next(scores) if pair else None) for row, pair in file)
-    added = ["score", "confidence"]
-    while {*map(column_name, added)} & {*map(column_name, file.names.values())}:
-        added = [f"parejas_{name}" for name in added]
+    added = _new_columns(file)
     if format == "parquet":
         _write_parquet(file, scored, added, out)
         return
@@ -57,6 +56,16 @@ def write_scored(file: PairFile, scores: Iterator[Score], out: IO[bytes], format
             text.writelines("\t".join(cells) + "\n" for cells in _table(file, scored, added))
     finally:
         text.detach()
+
+
+def _new_columns(file: PairFile) -> list[str]:
+    """Names that take the place of no column, and that `evaluate` cannot mistake for gold."""
+    taken = set(map(column_name, file.names.values()))
+    if score_column(file.names) is None and not taken & {"confidence", "parejasscore"}:
+        return ["score", "confidence"]
+    suffixes = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+    names = ([f"parejas_score{suffix}", f"parejas_confidence{suffix}"] for suffix in suffixes)
+    return next(both for both in names if taken.isdisjoint(map(column_name, both)))
 
 
 def _figures(score: Score | None) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from parejas.corpus.splitting import normalise
 from parejas.errors import InputError
-from parejas.evaluation.rows import Row, RowFile, as_number, column_name, filled
+from parejas.evaluation.rows import Row, RowFile, as_number, column_name, filled, narrowest
 
 MAX_CHARACTERS = 20_000  # Alignment compares every word with every other.
 MAX_TITLE_ROWS = 3
@@ -57,13 +57,15 @@ class PairFile:
             sample = sample[len(self.titles) + bool(self.header) :]
         if not sample:
             raise InputError(f"{rows.name} has a header and no pair.")
-        self.sample = sample
+        self.sample, self._usual = sample, narrowest(sample)
         # By the key of each column's cells.
         self.names = {key: key for row in sample for key in row.cells} if rows.named else {}
         self.names |= self.header.cells if self.header else {}
         self.keys = (numbers if len(numbers) == 2 else []) or _named_columns(self.names, wanted)
         if not self.keys and wanted:
             raise InputError(f"{rows.name} has no columns {' and '.join(wanted)}{self._found()}")
+        if self.keys and self.keys[0] == self.keys[1]:
+            raise InputError("--columns needs two different columns.")
         self.guessed = not self.keys
         self.keys = self.keys or self._prose_columns()
         self.width = 0 if rows.named else max(len(self.names), max(self.keys) + 1, _width(sample))
@@ -94,6 +96,8 @@ class PairFile:
     def __iter__(self) -> Iterator[tuple[Row, Pair | None]]:
         for row in self.rows:
             cells = filled(row)
+            if self.rows.named:  # A field may first appear far down.
+                self.names |= {key: key for key in row.cells}
             yield row, self._pair(row, cells) if cells and row.line >= self.sample[0].line else None
 
     def pairs(self) -> Iterator[Pair]:
@@ -104,6 +108,8 @@ class PairFile:
         missing = [key for key in self.keys if key not in row.cells]
         if self.rows.named and missing:
             raise InputError(f'{where}: no "{missing[0]}" field.')
+        if self.header:
+            self.rows.require_fit(row, self.header, self._usual)
         if missing or (self.width and max(cells) >= self.width):
             separator = "tabs" if self.rows.separator == "\t" else f'"{self.rows.separator}"'
             raise InputError(
@@ -126,6 +132,8 @@ def _heading(sample: list[Row], wanted: Sequence[str], guess: bool) -> tuple[lis
         return [], None
     first, *rest = sample[len(titles) :]
     cells = filled(first)
+    if guess and list(cells.values()) == list(map(str, range(len(cells)))):  # as pandas writes it
+        return titles, first
     if (
         not guess
         or not rest

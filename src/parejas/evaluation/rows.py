@@ -59,6 +59,17 @@ class RowFile:
             return self._json_lines()
         return self._csv() if self.format == "csv" else self._tabs()
 
+    def require_fit(self, row: Row, header: Row, usual: Row) -> None:
+        """A separator inside a sentence or a number would shift the cells after it."""
+        extra = max(filled(row), default=0) >= len(header.cells)
+        # Some programs end every row with a separator, but one row that does so has been shifted.
+        padded = len(row.cells) > max(len(header.cells), len(usual.cells)) and bool(filled(row))
+        if extra or (padded and self.format == "csv"):
+            raise InputError(
+                f"{self.where(row)}: {len(row.cells)} cells under a header of {len(header.cells)}. "
+                "Put quotation marks around a sentence or number that holds the separator."
+            )
+
     def sample(self) -> list[Row]:
         """The first rows that hold something."""
         if rows := list(itertools.islice(filter(filled, self), SAMPLE)):
@@ -112,6 +123,8 @@ class RowFile:
         start = 1
         try:
             for cells in reader:
+                if reader.line_num > start and any(self._holds_rows(c, len(cells)) for c in cells):
+                    raise csv.Error("a quoted cell takes in the rows below it")
                 yield Row(start, dict(enumerate(cells)))
                 start = reader.line_num + 1
         except csv.Error as error:
@@ -119,6 +132,11 @@ class RowFile:
                 f"{self.name}, line {start}: not valid CSV ({error}). Look for a quotation mark "
                 "that is not closed, or save the file with tabs, as .tsv."
             ) from None
+
+    def _holds_rows(self, cell: str, width: int) -> bool:
+        bare = re.compile(re.escape(self.separator) + r"(?=\S)")  # Prose puts a space after it.
+        below = cell.split("\n")[1:]
+        return bool(below) and all(len(bare.findall(line)) >= max(1, width - 1) for line in below)
 
     def _json_lines(self) -> Iterator[Row]:
         for number, line in self._lines():
@@ -150,6 +168,10 @@ def _is_quoted(cell: str) -> bool:
 def filled(row: Row) -> dict[Any, Any]:
     """The cells that hold something."""
     return {key: c for key, c in row.cells.items() if c is not None and str(c).strip()}
+
+
+def narrowest(rows: list[Row]) -> Row:
+    return min(rows, key=lambda row: len(row.cells))
 
 
 def as_number(cell: object) -> float | None:

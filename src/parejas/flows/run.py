@@ -16,7 +16,7 @@ from parejas.progress import Progress
 from parejas.report.figures import Report
 from parejas.report.page import render
 from parejas.settings import Settings
-from parejas.similarity.scorer import UNCALIBRATED, load_scorer, read_calibration
+from parejas.similarity.scorer import UNCALIBRATED, load_scorer, profile_names, read_calibration
 from parejas.store.atomic import write_text
 from parejas.store.manifest import Increment, Input
 from parejas.store.run import RunFolder
@@ -43,13 +43,15 @@ def mine_into(
         )
         for labelled in gold:
             require_variety(labelled.gold, f"The gold of {labelled.name}")
+        digests = _digests(settings, gold)
     with run.claimed() as manifest:
         if manifest.increments:
             increment = manifest.increments[-1]
-            _require_same(out, increment, inputs, settings)
+            _require_same(out, increment, inputs, settings, digests)
             progress.say(f"{out} already holds this run.")
         else:
             increment = _mine(run, inputs, gold, settings, progress)
+            increment.digests = digests
             run.commit(increment)
         report = Report.model_validate(increment.report)
         run.publish_pairs()
@@ -67,11 +69,24 @@ def _checked(path: Path, settings: Settings, against: bool) -> Input:
     return Input(path=str(path), digest=digest, against=against)
 
 
-def _require_same(out: Path, done: Increment, inputs: list[Input], settings: Settings) -> None:
+def _digests(settings: Settings, gold: list[Labelled]) -> dict[str, str]:
+    contents = {"gold": repr([(s.pairs, s.gold) for s in gold])} if gold else {}
+    for setting, name in {"scorer": settings.scorer, "rescore": settings.rescore}.items():
+        if name and name not in profile_names():
+            contents[setting] = read_calibration(name).model_dump_json()
+    return {name: xxh3_128(content.encode()).hexdigest() for name, content in contents.items()}
+
+
+def _require_same(
+    out: Path, done: Increment, inputs: list[Input], settings: Settings, digests: dict[str, str]
+) -> None:
     wanted = settings.that_shape_results()
     changes = [f"{k} = {v!r}" for k, v in done.settings.items() if wanted.get(k, v) != v]
     if [(i.digest, i.against) for i in inputs] != [(i.digest, i.against) for i in done.inputs]:
         changes.append("other input")
+    changes += [
+        f"other {name} files" for name in done.digests if digests.get(name) != done.digests[name]
+    ]
     if changes:
         raise InputError(
             f"{out} holds a finished run, made with {' and '.join(changes)}. "

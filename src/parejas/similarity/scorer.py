@@ -110,9 +110,13 @@ class Scorer:
         return scores, self.calibration.confidences(features, familiar)
 
 
+def profile_names() -> list[str]:
+    return sorted(folder.name for folder in PROFILES.iterdir())
+
+
 def read_calibration(scorer: str) -> Calibration:
     """`scorer` is a profile's name, or a folder that `parejas fit` wrote."""
-    profiles = sorted(folder.name for folder in PROFILES.iterdir())
+    profiles = profile_names()
     file = (PROFILES / scorer if scorer in profiles else Path(scorer).expanduser()) / SCORER_FILE
     if not file.is_file():
         raise InputError(

@@ -1,9 +1,12 @@
 """Files that become visible only when whole."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from parejas.errors import InputError
 
 
 @contextmanager
@@ -16,6 +19,15 @@ def whole(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def require_folder(path: Path) -> None:
+    """Refuse a folder that could not be made or written to. It writes nothing."""
+    nearest = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, and the output needs a folder there.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write to {nearest}: permission denied.")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -19,6 +19,7 @@ class Increment(BaseModel):
     finished: datetime
     inputs: list[Input]
     settings: dict[str, Any]
+    digests: dict[str, str] = {}  # of the content of the settings that name a user's files
     scorers: list[dict[str, Any]]
     files: dict[str, list[str]]  # by table, as paths inside the state folder
     report: dict[str, Any]

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from parejas.errors import InputError
-from parejas.store.atomic import write_text
+from parejas.store.atomic import require_folder, write_text
 from parejas.store.manifest import FORMAT, Increment, Manifest
 
 STATE = ".parejas"
@@ -22,8 +22,7 @@ class RunFolder:
         self.path = path
         self.state = path.absolute() / STATE
         self._manifest = self.state / "manifest.json"
-        if path.exists() and not path.is_dir():
-            raise InputError(f"{path} is a file. --out needs a new folder, an empty one or a run.")
+        require_folder(path)
         if self._manifest.exists():
             self.manifest()
         elif path.exists() and any(entry.name != STATE for entry in path.iterdir()):
