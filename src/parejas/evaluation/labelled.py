@@ -36,12 +36,10 @@ def read_labelled(paths: Sequence[Path], scale: float) -> list[Labelled]:
         inside = sorted(path.glob("*.gs.*")) if path.is_dir() else [path]
         if not inside:
             raise InputError(f"{path} holds no file named like STS.gs.NAME.txt.")
-        for file in inside:
-            pairs = task_file(file, "input")
-            if pairs == task_file(file, "gs") or not (
-                pairs.exists() and task_file(file, "gs").exists()
-            ):
-                waiting.append(file)
+        for member in inside:
+            pairs, gold = task_file(member, "input"), task_file(member, "gs")
+            if pairs == gold or not (pairs.exists() and gold.exists()):
+                waiting.append(member)
             elif pairs not in waiting:  # A glob names both files of a set.
                 waiting.append(pairs)
     sets = []
