@@ -7,12 +7,10 @@ import random
 import statistics
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 
+import parejas
 from benchmarks.harness import DATA, PAREJAS, measure, show, write_pairs
-from parejas.corpus.documents import CorpusReader
-from parejas.corpus.sentences import usable_sentences
 from parejas.similarity.models import DEFAULT_MODEL
 
 PAIRS = 10_000
@@ -28,9 +26,7 @@ print(*(vectors[::2] * vectors[1::2]).sum(1), sep="\\n")
 
 def news_pairs(count: int) -> list[tuple[str, str]]:
     """Each sentence is in one pair while the corpora last, and in a second one after that."""
-    readers = [CorpusReader(path, "text") for path in sorted(DATA.glob("news/*.jsonl.gz"))]
-    texts = (document.text for reader in readers for document in reader)
-    sentences = sorted({s for text in texts for s in usable_sentences(text, Counter())})
+    sentences = sorted(parejas.sentences(sorted(DATA.glob("news/*.jsonl.gz")), progress=False))
     draw = random.Random(0).sample
     drawn = draw(sentences, len(sentences)) + draw(sentences, len(sentences))
     return list(zip(drawn[::2], drawn[1::2], strict=True))[:count]

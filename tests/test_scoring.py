@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import parejas
-from parejas.corpus.splitting import normalise
+from parejas.corpus.cleaning import normalise
 from parejas.evaluation.pairs import MAX_CHARACTERS
 from parejas.similarity import features
 from tests.support import FIRE, PRICES, TRAIN, cases

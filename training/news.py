@@ -1,11 +1,9 @@
 """The text that word weights and the sketch table are fitted on."""
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
-from parejas.corpus.documents import CorpusReader
-from parejas.corpus.sentences import usable_sentences
+import parejas
 
 
 def sentences_from_arguments(description: str | None) -> list[str]:
@@ -15,6 +13,4 @@ def sentences_from_arguments(description: str | None) -> list[str]:
     """
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpora", type=Path, nargs="+")
-    readers = [CorpusReader(path, "text") for path in parser.parse_args().corpora]
-    texts = (document.text for reader in readers for document in reader)
-    return sorted({sentence for text in texts for sentence in usable_sentences(text, Counter())})
+    return sorted(parejas.sentences(parser.parse_args().corpora, progress=False))

@@ -1,7 +1,17 @@
 """Mines Spanish sentence pairs, scored from 0 to 4 for similarity."""
 
 from parejas import telemetry
-from parejas.api import evaluate, fit, mine, score, score_files
+from parejas.api import (
+    collect,
+    download,
+    evaluate,
+    export,
+    fit,
+    mine,
+    score,
+    score_files,
+    sentences,
+)
 from parejas.errors import InputError, ParejasError
 from parejas.version import __version__
 
@@ -9,11 +19,15 @@ __all__ = [
     "InputError",
     "ParejasError",
     "__version__",
+    "collect",
+    "download",
     "evaluate",
+    "export",
     "fit",
     "mine",
     "score",
     "score_files",
+    "sentences",
 ]
 
 telemetry.turn_off()

@@ -1,7 +1,7 @@
 """The Python API. Heavy libraries load only when a function is called."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
@@ -9,15 +9,28 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 if TYPE_CHECKING:
     from parejas.evaluation.figures import Evaluation
     from parejas.evaluation.rows import Format
+    from parejas.exporting.writing import Exported
     from parejas.report.figures import Report
     from parejas.similarity.calibration import Calibration
     from parejas.similarity.scorer import Score
+    from parejas.web.collecting import Collected
 
 Where = str | os.PathLike[str]
 Scale = Literal[4, 5]
 
 
-class Options(TypedDict, total=False):
+class Fields(TypedDict, total=False):
+    """The names of a corpus's fields, where they are not the usual ones."""
+
+    text_field: str
+    id_field: str
+    outlet_field: str
+    url_field: str
+    date_field: str
+    title_field: str
+
+
+class Options(Fields, total=False):
     """The fields of `parejas.settings.Settings`."""
 
     scorer: Where
@@ -31,8 +44,28 @@ class Options(TypedDict, total=False):
     same_document: bool
     different_outlets: bool
     window_days: int | None
-    text_field: str
+    kinds: list[str]
+    pairs_per_sentence: int
     workers: int | None
+
+
+class Choices(TypedDict, total=False):
+    """The fields of `parejas.exporting.request.Request`."""
+
+    format: Literal["parquet", "jsonl", "csv", "semeval", "huggingface"]
+    training: Literal["positives", "scored", "triplets"]
+    min_score: float
+    max_score: float
+    min_confidence: float
+    kinds: str | Iterable[str]
+    sources: str | Iterable[str]
+    exclude: Where | Iterable[Where]
+    count: int
+    seed: int
+    splits: bool
+    shares: list[float]
+    licences: dict[str, str]
+    overwrite: bool
 
 
 def mine(
@@ -60,7 +93,27 @@ def mine(
     if "gold" in settings:
         given["gold"] = _names(settings["gold"])
     chosen = load_settings(_path(config), given)
-    return mine_into(_paths(out)[0], _paths(corpora), _paths(against), chosen, Progress(progress))
+    return mine_into(_paths(out)[0], _names(corpora), _names(against), chosen, Progress(progress))
+
+
+def sentences(
+    corpora: Where | Iterable[Where],
+    *,
+    all: bool = False,
+    config: Where | None = None,
+    progress: bool = True,
+    **fields: Unpack[Fields],
+) -> Iterator[str]:
+    """The clean sentences that mining would use, each once and in the order of the corpora.
+
+    With `all`, also those that filters would drop, and repeats.
+    """
+    from parejas.listing import list_sentences
+    from parejas.progress import Progress
+    from parejas.settings import load_settings
+
+    settings = load_settings(_path(config), fields)
+    return list_sentences(_names(corpora), settings, not all, Progress(progress).say)
 
 
 def score(
@@ -163,6 +216,57 @@ def fit(
         auxiliary_weight=auxiliary_weight,
     )
     return fit_into(_paths(out)[0], request, Progress(progress).say)
+
+
+def export(
+    run: Where, out: Where, *, progress: bool = True, **choices: Unpack[Choices]
+) -> "Exported":
+    """Write a finished run's pairs to `out` in another form, without mining again."""
+    from dask.system import CPU_COUNT
+
+    from parejas.exporting.request import checked_request
+    from parejas.exporting.writing import export_run
+    from parejas.progress import Progress
+
+    given: dict[str, Any] = dict(choices)
+    for name in given.keys() & {"kinds", "sources", "exclude"}:
+        given[name] = _names(given[name])
+    request = checked_request(given)
+    return export_run(_paths(run)[0], _paths(out)[0], request, CPU_COUNT, Progress(progress).say)
+
+
+def collect(
+    feeds: Where | Iterable[Where],
+    out: Where,
+    *,
+    contact: str | None = None,
+    delay: float = 1,
+    timeout: float = 30,
+    limit: int = 1000,
+    progress: bool = True,
+) -> "Collected":
+    """Add the new articles of feeds and sitemaps to the corpus in the folder `out`."""
+    from parejas.progress import Progress
+    from parejas.web import collecting
+
+    request = collecting.Request(_names(feeds), _paths(out)[0], contact, delay, timeout, limit)
+    return collecting.collect(request, Progress(progress).say)
+
+
+def download(
+    date: str,
+    out: Where,
+    *,
+    contact: str,
+    wiki: str = "eswiki",
+    mirror: str = "https://dumps.wikimedia.org",
+    progress: bool = True,
+) -> list[Path]:
+    """Fetch the Wikipedia dump of a date, or "latest". Returns the dump and its index."""
+    from parejas.progress import Progress
+    from parejas.web.dumps import download_dump
+
+    return download_dump(str(date), _paths(out)[0], wiki, mirror, contact, Progress(progress).say)
 
 
 def _names(given: Where | Iterable[Where]) -> list[str]:

@@ -51,3 +51,14 @@ def rows_of(columns: Columns, index: Ints | Flags | slice) -> Columns:
 
 def stacked(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def components(count: int, links: Ints) -> Ints:
+    """For each of `count` nodes, the lowest one that the rows of `links` connect it to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(links), dtype=bool), links.T), shape=(count, count))
+    labels = connected_components(graph, directed=False)[1]
+    lowest: Ints = np.unique(labels, return_index=True)[1][labels]
+    return lowest

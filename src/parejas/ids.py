@@ -10,6 +10,10 @@ def text_id(text: str) -> int:
     return xxh3_64_intdigest(text.encode())
 
 
+def source_id(name: str) -> int:
+    return text_id(name.casefold())
+
+
 def pair_ids(first: Ints, second: Ints) -> Ints:
     """One id for each pair of ids, in either order, evenly spread over 64 bits."""
     low, high = np.minimum(first, second), np.maximum(first, second)

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from parejas.corpus.text import read_text
 from parejas.errors import InputError
 
+Kind = Literal["paraphrase", "copy", "template", "contains"]
+
 
 class Settings(BaseModel):
     """`config/parejas.toml` explains each one."""
@@ -29,8 +31,19 @@ class Settings(BaseModel):
     same_document: bool = False
     different_outlets: bool = False
     window_days: int | None = Field(None, ge=0, le=1_000_000)
-    text_field: str = Field("text", min_length=1)
+    kinds: list[Kind] = Field(["paraphrase"], min_length=1)
+    pairs_per_sentence: int = Field(8, ge=1)
+    text_field: str | None = Field(None, min_length=1)
+    id_field: str | None = Field(None, min_length=1)
+    outlet_field: str | None = Field(None, min_length=1)
+    url_field: str | None = Field(None, min_length=1)
+    date_field: str | None = Field(None, min_length=1)
+    title_field: str | None = Field(None, min_length=1)
     workers: int | None = Field(None, ge=1)
+
+    def fields(self) -> dict[str, str]:
+        """The names that the user gives, by what each field holds."""
+        return {k.removesuffix("_field"): v for k, v in self if k.endswith("_field") and v}
 
     def that_shape_results(self) -> dict[str, Any]:
         return self.model_dump(exclude={"workers"})

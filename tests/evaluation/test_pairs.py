@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parejas
-from parejas.corpus.splitting import normalise
+from parejas.corpus.cleaning import normalise
 from parejas.evaluation.pairs import PairFile
 from parejas.evaluation.rows import RowFile
 from tests.support import FIRE, PRICES, TRAIN, write_jsonl

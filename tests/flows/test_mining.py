@@ -9,8 +9,8 @@ from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.client.schemas.sorting import FlowRunSort
 
 import parejas
+from parejas.corpus.cleaning import normalise
 from parejas.corpus.sentences import MIN_WORDS
-from parejas.corpus.splitting import normalise
 from parejas.similarity.export import sample_sentences
 from tests.support import (
     EXAMPLE,

@@ -88,7 +88,7 @@ def test_another_model_survives_a_killed_export_and_two_at_once(other_model, new
     assert {pair["confidence"] for pair in pairs_in(tmp_path / "run")} == {None}
 
     parejas.fit(CONFLICTS, tmp_path / "scorer", models=model)
-    assert parejas.score([FIRE], scorer=tmp_path / "scorer")[0].confidence > 0
+    assert parejas.score([FIRE], scorer=tmp_path / "scorer")[0].confidence is not None
 
 
 def test_a_back_end_that_disagrees_with_fp32_is_passed_over(

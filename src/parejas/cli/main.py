@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from parejas.cli import evaluate, fit, mine, score
+from parejas.cli import collect, download, evaluate, export, fit, mine, score, sentences
 from parejas.errors import InputError, ParejasError
 from parejas.version import __version__
 
@@ -17,9 +17,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"parejas {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in {"mine": mine, "score": score, "evaluate": evaluate, "fit": fit}.items():
+    for module in (mine, sentences, export, score, evaluate, fit, collect, download):
         command = commands.add_parser(
-            name,
+            module.__name__.rpartition(".")[2],
             help=module.__doc__,
             description=module.__doc__,
             allow_abbrev=False,

@@ -7,23 +7,19 @@ from typing import Any
 
 from parejas import api
 from parejas.cli.evaluate import add_scale
+from parejas.cli.sentences import add_corpora
+
+KINDS = ["paraphrase", "copy", "template", "contains"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "corpora",
-        nargs="+",
-        metavar="CORPUS",
-        help="a .jsonl or .txt file, which may be compressed",
-    )
+    add_corpora(parser)
     add("--out", required=True, type=Path, metavar="RUN", help="a new folder, or a run to resume")
     add("--min-score", type=float, metavar="S", help="keep pairs that score S or more (default 3)")
     add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.98)")
     add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
-    add("--text-field", metavar="NAME", help='the field that holds the text (default "text")')
     add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
-    add("--config", metavar="FILE", help="a TOML file of settings, which options override")
     add_scale(parser, "--gold-scale", "gold's")
     add("--gold", nargs="+", action="extend", metavar="SET", help="evaluate the scorer on these")
     add = parser.add_argument_group("the scorer").add_argument
@@ -31,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", help="another sentence-transformers model's hub name or folder")
     add("--rescore", metavar="SCORER", help="score the final pairs again, such as with accurate")
     add = parser.add_argument_group("which pairs").add_argument
+    add("--kinds", nargs="+", choices=KINDS, help="the kinds to write (default paraphrase)")
+    add("--pairs-per-sentence", type=int, metavar="N", help="the most for a sentence (default 8)")
     add("--same-document", action="store_true", help="also pair sentences of one document")
     add("--different-outlets", action="store_true", help="only sentences from two outlets")
     add("--window-days", type=int, metavar="N", help="only documents at most N days apart")
@@ -40,13 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(out: Path, **options: Any) -> None:
     report = api.mine(out=out, **options)
     documents = report.documents
-    notes = [
-        *report.problems,
-        *(
-            f"Dropped {n:,} of {documents.found:,} records: {why}"
-            for why, n in documents.dropped.items()
-        ),
-    ]
+    notes = [*report.problems, *documents.notes("records")]
+    if report.sentences.kept < report.sentences.found / 2:
+        notes += report.sentences.notes("sentences")
     if report.unread_dates:
         notes.append(f"Dates that could not be read: {report.unread_dates:,}")
     for note in notes:
@@ -59,6 +53,7 @@ def run(out: Path, **options: Any) -> None:
         "Sentences": f"{sentences.kept:,} ({sentences.found - sentences.kept:,} dropped)",
         "Pairs": f"{report.pairs.kept:,} scoring {report.settings['min_score']:g} or more"
         + (f" ({kinds})" if kinds else ""),
+        "Left out": ", ".join(f"{count:,} {kind}" for kind, count in report.other_kinds.items()),
         "Gate recall": estimate and f"about {estimate:.1%}",
         "Pearson": report.evaluation and f"{report.evaluation.size_weighted_pearson:.3f} on gold",
         "Output": out / "pairs",

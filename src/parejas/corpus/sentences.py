@@ -1,26 +1,82 @@
 """The sentences of a document that are worth mining."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
+from parejas.corpus.cleaning import CAPITAL, HOLE, paragraphs_of
+from parejas.corpus.language import is_spanish
 from parejas.corpus.splitting import split_sentences
-from parejas.similarity.words import WORD
 
-MIN_WORDS = 4
+MIN_WORDS = 3
 MAX_CHARACTERS = 2000
-TOO_SHORT = f"fewer than {MIN_WORDS} words"
-TOO_LONG = f"more than {MAX_CHARACTERS:,} characters"
-NO_WORDS = "no letter or digit"
+MAX_CAPTION = 350
+FRAGMENT = "a heading or a fragment"
+
+_AGENCY = r"(?:EFE|AFP|AP|REUTERS|Reuters|EUROPA PRESS|Europa Press|EP|GETTY|Getty|GTRES|Gtres)"
+_CAPTION = re.compile(
+    rf"""
+    (?:^|[(.|/]\ ?)(?:Foto(?:grafía)?s?|FOTOS?|Imagen|IMAGEN|Créditos?|Pie\ de\ foto)
+        (?:\ de\ archivo)?\ ?[:|/]
+    | \b{_AGENCY}\ ?/\ ?[{CAPITAL}][^.]{{0,50}}\.?$
+    | [|/]\ ?{_AGENCY}(?:\ Images)?\)?\.?$
+    | ^(?:Foto|Imagen|Fotografía)\ de\ archivo
+    """.replace("EUROPA PRESS", r"EUROPA\ PRESS").replace("Europa Press", r"Europa\ Press"),
+    re.VERBOSE,
+)
+_POINTER = re.compile(
+    r"\W{0,3}((le[ae]r?|ve[ar]?|mir[aá]|leé) (también|más|además)|(también )?[tl]e (puede|podría) "
+    r"interesar|[tl]e (interesa|recomendamos)( leer)?|más información|relacionad[ao]s?"
+    r"|noticias? relacionadas?) ?[:|]",
+    re.IGNORECASE,
+)
+_MARKS = re.compile(r"[{}|↑<>=\\\ufffd]|\[\[|\]\]|://|\.com/|\[email|ISBN")
+_ENDING = re.compile(r"[.!?…][\"'”’»)]{0,3}$")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
-def usable_sentences(text: str, dropped: Counter[str]) -> Iterator[str]:
-    """Yield the sentences to mine, and count the others in `dropped` by reason."""
-    for sentence in split_sentences(text):
-        if len(sentence) > MAX_CHARACTERS:
-            dropped[TOO_LONG] += 1
-        elif sentence.count(" ") + 1 < MIN_WORDS:
-            dropped[TOO_SHORT] += 1
-        elif not WORD.search(sentence):
-            dropped[NO_WORDS] += 1
-        else:
-            yield sentence
+def sentences_of(
+    text: str, dropped: Counter[str], removed: Counter[str], filtered: bool = True
+) -> Iterator[str]:
+    """Count the others in `dropped`, and what cleaning took out of the text in `removed`."""
+    paragraphs = [(p, list(split_sentences(p))) for p in paragraphs_of(text, removed)]
+    # Where a corpus has no final stops or no capitals, their absence says nothing.
+    stops = any(_ENDING.search(s[-4:]) for _, sentences in paragraphs for s in sentences)
+    capitals = any(s[0].isupper() for _, sentences in paragraphs for s in sentences)
+    for paragraph, sentences in paragraphs:
+        caption = len(paragraph) <= MAX_CAPTION and _is_caption(paragraph)
+        for sentence in sentences:
+            if HOLE in sentence:
+                dropped["a hole, where a formula or template stood"] += 1
+            elif not filtered:
+                yield sentence
+            elif reason := "a caption" if caption else _fault(sentence, stops, capitals):
+                dropped[reason] += 1
+            else:
+                yield sentence
+
+
+def _is_caption(text: str) -> bool:
+    hints = ("/", "|", "Foto", "FOTO", "Imagen", "IMAGEN", "Crédito", "Pie de")
+    return any(hint in text for hint in hints) and bool(_CAPTION.search(text))
+
+
+def _fault(sentence: str, stops: bool, capitals: bool) -> str | None:
+    if len(sentence) > MAX_CHARACTERS:
+        return f"more than {MAX_CHARACTERS:,} characters"
+    spaces = sentence.count(" ")
+    if spaces + 1 < MIN_WORDS:
+        return f"fewer than {MIN_WORDS} words"
+    if _MARKS.search(sentence):
+        return "code, a formula, an address or a reference"
+    if (stops and not _ENDING.search(sentence[-4:])) or sentence[0] in ",.;:)]":
+        return FRAGMENT
+    if capitals and sentence[0].islower() and sentence.partition(" ")[0].islower():
+        return FRAGMENT
+    if _POINTER.match(sentence):
+        return "a pointer to another article"
+    if _is_caption(sentence):
+        return "a caption"
+    if spaces < 12 and len(_LETTERS.findall(sentence)) < 2:
+        return FRAGMENT
+    return None if is_spanish(sentence) else "not Spanish"

@@ -1,64 +1,67 @@
-"""Splits Spanish text into sentences."""
+"""Splits a paragraph of Spanish into sentences."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
-# Short forms that stand before a name or a number, and so do not end a sentence.
-ABBREVIATIONS = (
-    "sr sra srta sres dr dra dres lic licda ing arq prof profa gral cnel tte sgto mons dña excmo "
-    "excma ilmo sto sta avda av núm nro art arts pág págs vol cap fig tel aprox ej vs mr mrs ms st"
+from parejas.corpus.cleaning import CAPITAL, HOLE, LOWER
+from parejas.similarity.words import word_set
+
+# Short forms that stand before a name, and so do not end a sentence.
+TITLES = word_set(
+    "sr sra srta sres sras dr dra dres lic licda licdo ing arq prof profa gral cnel tte sgto mons "
+    "dña excmo excma ilmo ilma sto sta avda av ej vs mr mrs ms st pdte pdta dip sen cap cía fr "
+    "pbro rvdo mtro mtra esq pza ctra blvd col dpto depto edif univ cf cfr trad coord ed eds"
 )
-_ABBREVIATIONS = frozenset(ABBREVIATIONS.split())
-_CAPITAL = "A-ZÁÉÍÓÚÜÑÀÈÒÇ"
+# These do not end one when a number follows.
+BEFORE_NUMBERS = word_set(
+    "núm num nro nº art arts pág págs pag pp p vol fig tel tels telf aprox op n c ca apdo km "
+    "ene feb abr jun jul ago sep sept oct nov dic inc exp ref no"
+)
+# After an initial or "EE. UU.", these show a new sentence and not the rest of a name.
+OPENERS = word_set(
+    "El La Los Las Un Una Unos Unas En Es Se Su Sus Por Para Pero Sin Con Al Del Este Esta Esto "
+    "Estos Estas Ese Esa Eso No Si Lo Le Les Así Además También Desde Tras Según Como Cuando Hay "
+    "Fue Era Ya Hoy Ayer Aunque Durante Después Entre Ahora Ante Mientras Luego Nadie Todo Todos"
+)
 _BOUNDARY = re.compile(
     rf"""
-    [.!?…]["'”’»)\]]?["”»)]?\.?[ ](?=[¿¡"'“‘«(\[—–-]{{0,3}}[{_CAPITAL}0-9])
-    | \.(?<=[a-záéíóúñ"”»)]{{2}}\.)(?=[¿¡“«]|[{_CAPITAL}][a-záéíóúñ ])  # two paragraphs, glued
+    [.!?…]["'”’»)\]]?["”»)]?\.?[ ](?=[¿¡"'“‘«(\[—–-]{{0,3}}[ ]?[{CAPITAL}0-9{HOLE}])
+    | [.!?](?<=[{LOWER}0-9"”»)%][.!?])(?<![ (][a-z]\.)["”»]?   # two paragraphs, glued
+      (?=[¿¡“«]|"?[{CAPITAL}][{LOWER} ])
     """,
     re.VERBOSE,
 )
 _WORD_BEFORE = re.compile(r"\w*$")
-_INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]"
-)
+_WORD_AFTER = re.compile(r"\w*")
+_ERAS = ("a. C", "d. C", " a.C", " d.C")
 
 
-def normalise(text: str) -> str:
-    """One spelling of a text: composed accents, single spaces, no invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+def split_sentences(paragraph: str) -> Iterator[str]:
+    start = 0
+    for boundary in _BOUNDARY.finditer(paragraph):
+        if _ends(paragraph, start, boundary):
+            yield paragraph[start : boundary.end()].rstrip()
+            start = boundary.end()
+    if start < len(paragraph):
+        yield paragraph[start:]
 
 
-def split_sentences(text: str) -> Iterator[str]:
-    """The normalised sentences of a text. A line break always ends one."""
-    for line in text.splitlines():
-        paragraph = normalise(line)
-        start = 0
-        for boundary in _BOUNDARY.finditer(paragraph):
-            if not _abbreviates(paragraph, boundary):
-                yield paragraph[start : boundary.end()].rstrip()
-                start = boundary.end()
-        if start < len(paragraph):
-            yield paragraph[start:]
-
-
-def _abbreviates(paragraph: str, boundary: re.Match[str]) -> bool:
-    if boundary.group().rstrip() != ".":
-        return False
-    stop = boundary.start()
-    word = _WORD_BEFORE.findall(paragraph[max(0, stop - 8) : stop])[0]
-    following = paragraph[boundary.end() : boundary.end() + 2]
-    return (
-        word.lower() in _ABBREVIATIONS
-        or (len(word) == 1 and word.isupper() and paragraph[max(0, stop - 4) : stop] not in _ERAS)
-        or (word in ("a", "d") and following == "C.")
-        or (len(word) == 2 and word.isupper() and word[0] == word[1] and _doubled(following))
-    )
-
-
-_ERAS = ("a. C", "d. C")
-
-
-def _doubled(letters: str) -> bool:
-    """The second half of a plural short form, as in "EE. UU." or "CC. OO."."""
-    return len(letters) == 2 and letters[0] == letters[1]
+def _ends(paragraph: str, start: int, boundary: re.Match[str]) -> bool:
+    mark, stop = boundary[0].rstrip(), boundary.start()
+    if mark != ".":
+        # An omission in a quotation, or an exclamation in brackets.
+        return not (mark[1:2] in (")", "]") and mark[-1] != "." and paragraph[stop - 1] in ".([")
+    word: str = _WORD_BEFORE.findall(paragraph[max(0, stop - 8) : stop])[0]
+    if len(word) > 5:
+        return True
+    following = _WORD_AFTER.match(paragraph, boundary.end())[0]  # type: ignore[index]
+    if word.lower() in TITLES and not word.isupper():
+        return following in OPENERS and word.islower()
+    if following[:1].isdigit() and word.lower() in BEFORE_NUMBERS:
+        return word == "no"
+    if word.isdigit():
+        return stop - start > len(word)  # not the number of an item in a list
+    if word.isupper() and len(set(word)) == 1 and len(word) <= 2:  # "J.", "EE." or "UU."
+        ends_short_form = paragraph[max(0, stop - 4) : stop] in _ERAS or word in ("II", "XX", "PP")
+        return ends_short_form or following in OPENERS or not following
+    return not (len(word) == 1 and word in "ad" and following == "C")

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from parejas.corpus.records import uncompressed_name
+from parejas.corpus.formats.fields import column_name
+from parejas.corpus.streams import uncompressed_name
 from parejas.evaluation.answers import score_column
 from parejas.evaluation.pairs import PairFile
-from parejas.evaluation.rows import Format, Row, column_name, filled
+from parejas.evaluation.rows import Format, Row, filled
 from parejas.similarity.scorer import Score
 
 Scored = Iterator[tuple[Row, Score | None]]
@@ -47,7 +48,7 @@ def write_scored(file: PairFile, scores: Iterator[Score], out: IO[bytes], format
     text = io.TextIOWrapper(out, "utf-8", errors="backslashreplace", newline="")
     try:
         if format == "txt":
-            text.writelines("\t".join(_figures(score)).rstrip() + "\n" for _, score in scored)
+            text.writelines(answer_line(score) + "\n" for _, score in scored)
         elif format == "jsonl":
             text.writelines(_json_lines(file, scored, added))
         elif format == "csv":
@@ -66,6 +67,10 @@ def _new_columns(file: PairFile) -> list[str]:
     suffixes = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
     names = ([f"parejas_score{suffix}", f"parejas_confidence{suffix}"] for suffix in suffixes)
     return next(both for both in names if taken.isdisjoint(map(column_name, both)))
+
+
+def answer_line(score: Score | None) -> str:
+    return "\t".join(_figures(score)).rstrip()
 
 
 def _figures(score: Score | None) -> list[str]:

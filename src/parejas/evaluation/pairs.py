@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from parejas.corpus.splitting import normalise
+from parejas.corpus.cleaning import normalise
+from parejas.corpus.formats.fields import column_name
 from parejas.errors import InputError
-from parejas.evaluation.rows import Row, RowFile, as_number, column_name, filled, narrowest
+from parejas.evaluation.rows import Row, RowFile, as_number, filled, narrowest
 
 MAX_CHARACTERS = 20_000  # Alignment compares every word with every other.
 MAX_TITLE_ROWS = 3

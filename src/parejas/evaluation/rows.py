@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from parejas.corpus.records import BrokenRecord, json_object, uncompressed_name
-from parejas.corpus.text import MAX_LINE, UNDECODED, numbered_lines, require_file
+from parejas.corpus.streams import require_file, uncompressed_name
+from parejas.corpus.text import MAX_LINE, UNDECODED, json_object, numbered_lines
 from parejas.errors import InputError
-from parejas.similarity.words import fold
 
 Format = Literal["txt", "tsv", "csv", "jsonl", "parquet"]
 FORMATS: dict[str, Format] = {
@@ -142,7 +141,7 @@ class RowFile:
         for number, line in self._lines():
             try:
                 yield Row(number, json_object(line) if line.strip() else {})
-            except BrokenRecord as error:
+            except ValueError as error:
                 raise InputError(f"{self.name}, line {number}: {error}.") from None
 
     def batches(self) -> Iterator[Any]:
@@ -178,8 +177,3 @@ def as_number(cell: object) -> float | None:
     """A finite number, with a decimal point or a decimal comma."""
     text = str(cell).strip()
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
-
-
-def column_name(name: object) -> str:
-    """One spelling for "Oración 1", "oracion_1" and "ORACION1"."""
-    return re.sub(r"[\W_]", "", fold(str(name)[:100]))

@@ -16,6 +16,7 @@ from parejas.stages.read import read
 from parejas.stages.report import report
 from parejas.stages.rescore import rescore
 from parejas.stages.score import score
+from parejas.stages.select import select
 from parejas.stages.sketch import sketch
 from parejas.stages.split import split
 from parejas.stages.write import write
@@ -33,10 +34,22 @@ def stages(job: Job) -> Outcome:
     passed = as_task("gate", gate)(job, sentences, candidates)
     scored = as_task("score", score)(job, sentences, candidates, passed)
     final = as_task("rescore", rescore)(job, sentences, scored) if job.settings.rescore else scored
-    written = as_task("write", write)(job, Provenance.of(job, documents, sentences), final)
+    provenance = Provenance.of(job, documents, sentences)
+    selected = as_task("select", select)(job, provenance, candidates, final)
+    written = as_task("write", write)(job, provenance, selected)
     evaluation = as_task("evaluate", evaluate)(job) if job.gold else None
     figures = as_task("report", report)(
-        job, documents, pieces, sentences, candidates, passed, scored, final, written, evaluation
+        job,
+        documents,
+        pieces,
+        sentences,
+        candidates,
+        passed,
+        scored,
+        final,
+        selected,
+        written,
+        evaluation,
     )
     return figures, {
         "documents": documents.files,
@@ -44,7 +57,9 @@ def stages(job: Job) -> Outcome:
         "sentences": sentences.buckets,
         "occurrences": sentences.occurrences,
         "sketches": sketches,
-        "cells": [candidates.cells],
+        "cells": [candidates.cells] if sketches else [],
+        "stories": [sentences.stories],
+        "families": [selected.families],
         "candidates": candidates.files,
         "scored": scored.files,
         **({"rescored": final.files} if job.settings.rescore else {}),
@@ -61,7 +76,7 @@ def as_task(name: str, stage: Stage) -> Stage:
 
 
 def run_flow(job: Job, out: str) -> Outcome:
-    corpora, settings = [corpus.path for corpus in job.inputs], job.settings.model_dump()
+    corpora, settings = [checked.corpus.given for checked in job.corpora], job.settings.model_dump()
     return in_flow(
         "parejas-mine", partial(stages, job), corpora=corpora, out=out, settings=settings
     )

@@ -4,6 +4,7 @@ Prefect would walk through, hash and store whatever it is passed, so it is passe
 seeing in its UI. Its cache is off, because the shard files are the cache.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -22,9 +23,10 @@ def in_task(name: str, call: Callable[[], Result]) -> Result:
 
 
 def in_flow(name: str, call: Callable[[], Result], **shown: Any) -> Result:
-    @flow(name=name, persist_result=False, validate_parameters=False)
     def run(**parameters: Any) -> Result:
         return call()
 
-    result: Result = run(**shown)
-    return result
+    # Prefect shows the parameters under the names in the signature.
+    names = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY) for key in shown]
+    run.__signature__ = inspect.Signature(names)  # type: ignore[attr-defined]
+    return flow(name=name, persist_result=False, validate_parameters=False)(run)(**shown)

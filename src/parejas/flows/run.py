@@ -1,13 +1,11 @@
 """Around the flow: checking the input, loading the scorers, and committing the result."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from xxhash import xxh3_128
 
-from parejas.corpus.documents import check_corpus
 from parejas.errors import InputError
 from parejas.evaluation.figures import require_variety
 from parejas.evaluation.labelled import Labelled, read_labelled
@@ -17,6 +15,7 @@ from parejas.report.figures import Report
 from parejas.report.page import render
 from parejas.settings import Settings
 from parejas.similarity.scorer import UNCALIBRATED, load_scorer, profile_names, read_calibration
+from parejas.stages.inputs import Checked, checked_corpora
 from parejas.store.atomic import write_text
 from parejas.store.manifest import Increment, Input
 from parejas.store.run import RunFolder
@@ -24,17 +23,14 @@ from parejas.store.run import RunFolder
 
 def mine_into(
     out: Path,
-    corpora: Sequence[Path],
-    against: Sequence[Path],
+    corpora: Sequence[str],
+    against: Sequence[str],
     settings: Settings,
     progress: Progress,
 ) -> Report:
     with progress.stage("check"):
         run = RunFolder(out)
-        if not corpora:
-            raise InputError("Name at least one corpus.")
-        inputs = [_checked(path, settings, against=False) for path in corpora]
-        inputs += [_checked(path, settings, against=True) for path in against]
+        inputs = checked_corpora(corpora, against, settings, progress.say)
         for name in filter(None, (settings.scorer, settings.rescore)):
             if not read_calibration(name).members:
                 raise InputError(f"Mining needs a scorer with a model, and {name} has none.")
@@ -47,7 +43,7 @@ def mine_into(
     with run.claimed() as manifest:
         if manifest.increments:
             increment = manifest.increments[-1]
-            _require_same(out, increment, inputs, settings, digests)
+            _require_same(out, increment, [own.input for own in inputs], settings, digests)
             progress.say(f"{out} already holds this run.")
         else:
             increment = _mine(run, inputs, gold, settings, progress)
@@ -60,13 +56,6 @@ def mine_into(
     if not report.calibrated:
         progress.say(UNCALIBRATED)
     return report
-
-
-def _checked(path: Path, settings: Settings, against: bool) -> Input:
-    check_corpus(path, settings.text_field)
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, xxh3_128).hexdigest()
-    return Input(path=str(path), digest=digest, against=against)
 
 
 def _digests(settings: Settings, gold: list[Labelled]) -> dict[str, str]:
@@ -96,7 +85,7 @@ def _require_same(
 
 def _mine(
     run: RunFolder,
-    inputs: list[Input],
+    inputs: list[Checked],
     gold: list[Labelled],
     settings: Settings,
     progress: Progress,
@@ -113,7 +102,7 @@ def _mine(
     return Increment(
         number=0,
         finished=datetime.now(UTC),
-        inputs=inputs,
+        inputs=report.inputs,
         settings=settings.that_shape_results(),
         scorers=report.scorers,
         files=files,

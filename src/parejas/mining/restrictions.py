@@ -23,7 +23,7 @@ def summarise(occurrences: Columns, starts: Ints) -> Columns:
         "last_day": np.maximum.reduceat(occurrences["last_day"], starts),
         "sides": np.bitwise_or.reduceat(occurrences["sides"], starts),
     }
-    for name in ("document", "source_id"):
+    for name in occurrences.keys() & {"document", "source_id", "story"}:
         lowest = np.minimum.reduceat(occurrences[name], starts)
         highest = np.maximum.reduceat(occurrences[name], starts)
         summary[name] = np.where(lowest == highest, lowest, np.uint64(SEVERAL))

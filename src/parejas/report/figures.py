@@ -21,6 +21,9 @@ class Step(BaseModel):
         reasons = {reason: count for reason, count in dropped.items() if count}
         return cls(found=found, dropped=reasons, kept=found - sum(reasons.values()))
 
+    def notes(self, what: str) -> list[str]:
+        return [f"Dropped {n:,} of {self.found:,} {what}: {why}" for why, n in self.dropped.items()]
+
 
 class Recall(BaseModel):
     """The gate's recall, without copies and with each cluster of templates once."""
@@ -43,10 +46,13 @@ class Report(BaseModel):
     documents: Step
     sentences: Step
     pairs: Step
+    removed: dict[str, int]  # what cleaning took out of the text, or repaired
+    syndicated: int  # documents that are a copy of another
+    other_kinds: dict[str, int]  # candidates of the kinds that were not wanted, and not scored
     unread_dates: int
     problems: list[str]  # the first few of each file
     sentences_scored: int
-    kinds: dict[str, int]
+    kinds: dict[str, int]  # of the pairs written
     histogram: list[int]  # of every pair that the last scorer saw, in equal bins from 0 to 4
     examples: list[dict[str, Any]]  # rows like those of `pairs/`, from every band of score
     recall: Recall

@@ -13,8 +13,8 @@ from parejas.progress import Progress
 from parejas.settings import Settings
 from parejas.similarity.scorer import Scorer
 from parejas.similarity.words import WEIGHTS
+from parejas.stages.inputs import Checked
 from parejas.stages.task import Receipt, TaskFunction, Workplace, perform, saved_receipt, stem_of
-from parejas.store.manifest import Input
 from parejas.version import __version__
 
 # Runs calls somewhere, and yields each one's position and result as it ends. A failure is raised.
@@ -61,13 +61,13 @@ class Job(Tasks):
     def __init__(
         self,
         tasks: Tasks,
-        inputs: list[Input],
+        corpora: list[Checked],
         settings: Settings,
         final: Scorer,
         gold: list[Labelled],
     ) -> None:
         super().__init__(tasks.place, tasks.runner, tasks.progress)
-        self.inputs = inputs
+        self.corpora = corpora
         self.settings = settings
         self.gold = gold
         # With the scorer whose scores are written.
@@ -77,6 +77,6 @@ class Job(Tasks):
                 different_documents=not settings.same_document,
                 different_outlets=settings.different_outlets,
                 window_days=settings.window_days,
-                across_corpora=any(corpus.against for corpus in inputs),
+                across_corpora=any(corpus.against for corpus in corpora),
             )
         )

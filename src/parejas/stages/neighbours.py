@@ -1,22 +1,23 @@
 """Find neighbours: from sketches to candidate pairs, each with its promise."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from parejas.arrays import Columns, rows_of, run_starts, stacked, unit_rows
+from parejas.arrays import Columns, rows_of, stacked, unit_rows
 from parejas.ids import pair_ids
 from parejas.mining import cells
 from parejas.mining.neighbours import Best, Reach, search
-from parejas.mining.promise import LEVELS, clues, promise_levels
+from parejas.mining.promise import LEVELS
 from parejas.mining.restrictions import Restrictions
 from parejas.settings import Settings
-from parejas.similarity.sketch import shipped_table
+from parejas.stages.candidates import find_templates, rank_candidates
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.job import Job
-from parejas.stages.task import Receipt, Task, files, total
+from parejas.stages.task import Receipt, Task, files, tallied, total
 from parejas.store import tables
-from parejas.store.shards import Range, id_ranges
+from parejas.store.shards import id_ranges
 
 SMALL_CORPUS = 1000  # The model takes a few seconds for this many sentences.
 ANY_COSINE = -1.01
@@ -29,6 +30,9 @@ class Candidates:
     counted_by_level: list[int]
     cells: str
     reach: Reach
+    twins: list[str]
+    unwanted: Counter[str]  # by kind; these and the spare ones are not in `count`
+    spare: int
 
 
 def reach_for(settings: Settings, sentences: int) -> Reach:
@@ -42,6 +46,8 @@ def reach_for(settings: Settings, sentences: int) -> Reach:
 def find_neighbours(job: Job, sentences: Sentences, sketches: list[str]) -> Candidates:
     exhaustive = job.settings.exhaustive
     reach = reach_for(job.settings, sentences.count)
+    if not sentences.count:  # The filters took all of them, and the report will say why.
+        return Candidates([], 0, [0] * LEVELS, "", reach, [], Counter(), 0)
     count = 1 if exhaustive else cells.cell_count(sentences.count)
     layout = job.once(train_cells, sketches=sketches, count=count, sentences=sentences.count)
     cell_file, groups = layout["files"]["cells"], layout["groups"]
@@ -66,11 +72,22 @@ def find_neighbours(job: Job, sentences: Sentences, sketches: list[str]) -> Cand
         ({"bounds": bounds} for bounds in id_ranges(len(sketches))),
         neighbours=files(merged, "neighbours"),
         sketches=sketches,
+        sentences=sentences.buckets,
+        templates=job.once(find_templates, sketches=sketches)["files"]["templates"],
+        kinds=job.settings.kinds,
+        same_document=job.settings.same_document,
         exhaustive=exhaustive,
     )
     by_level = np.sum([receipt["counted_by_level"] for receipt in ranked], axis=0).tolist()
     return Candidates(
-        files(ranked, "candidates"), total(ranked, "pairs"), by_level, cell_file, reach
+        files(ranked, "candidates"),
+        total(ranked, "pairs"),
+        by_level,
+        cell_file,
+        reach,
+        files(ranked, "twins"),
+        tallied(ranked, "unwanted"),
+        total(ranked, "spare"),
     )
 
 
@@ -132,27 +149,3 @@ def merge_groups(task: Task, bucket: str, found: list[str], reach: Receipt) -> R
     }
     task.write("neighbours", tables.NEIGHBOURS, rows_of(pairs, np.argsort(pairs["id"])))
     return {}
-
-
-def rank_candidates(
-    task: Task, bounds: Range, neighbours: list[str], sketches: list[str], exhaustive: bool
-) -> Receipt:
-    pairs = task.shards.in_range(neighbours, bounds)
-    pairs = rows_of(pairs, np.unique(pair_ids(pairs["first"], pairs["second"]), True)[1])
-    one, two = (
-        task.shards.look_up(sketches, pairs[side], ["key_words", "length", "wording"])
-        for side in ("first", "second")
-    )
-    pairs["level"] = np.zeros(len(pairs["id"]), dtype=np.int16)
-    if not exhaustive:
-        keys, lengths = (one["key_words"], two["key_words"]), (one["length"], two["length"])
-        pairs["level"] = promise_levels(clues(shipped_table(), pairs["cosine"], keys, lengths))
-
-    # A cluster of templates counts once, through its most promising pair that is not a copy.
-    unlike = np.flatnonzero(one["wording"] != two["wording"])
-    unlike = unlike[np.lexsort((pairs["level"][unlike], pairs["id"][unlike]))]
-    pairs["counted"] = np.zeros(len(pairs["id"]), dtype=bool)
-    pairs["counted"][unlike[run_starts(pairs["id"][unlike])]] = True
-    task.write("candidates", tables.CANDIDATES, pairs)
-    by_level = np.bincount(pairs["level"][pairs["counted"]], minlength=LEVELS)
-    return {"pairs": len(pairs["id"]), "counted_by_level": by_level.tolist()}

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from parejas.arrays import Columns, Ints, groups_of, rows_of, stacked
 from parejas.ids import as_hex, pair_ids
-from parejas.mining.kinds import pair_kind
+from parejas.mining.kinds import KINDS
 from parejas.mining.restrictions import AGAINST, Restrictions
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.job import Job
@@ -16,7 +16,7 @@ from parejas.stages.task import Receipt
 from parejas.store import tables
 from parejas.store.shards import Shards
 
-SHOWN = ["record", "source", "url", "date"]
+SHOWN = ["record", "source", "url", "date", "title", "page_id", "revision"]
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,19 @@ class Provenance:
             job.restrictions,
         )
 
+    def places(self, shards: Shards, pairs: Columns) -> tuple[Columns, Ints]:
+        """The occurrences of the pairs' sentences, and the two that each pair shows, or -1."""
+        wanted = np.union1d(pairs["first"], pairs["second"])
+        buckets = map(shards.columns, self.occurrences)
+        places = stacked([rows_of(bucket, np.isin(bucket["id"], wanted)) for bucket in buckets])
+        rules = Restrictions(**self.restrictions)
+        return places, rules.earliest(places, pairs["first"], pairs["second"])
+
     def pairs(self, shards: Shards, scored: Columns) -> pa.Table:
         """A `PAIRS` table, best first, without the pairs that the restrictions refuse."""
         scored = scored | {"id": pair_ids(scored["first"], scored["second"])}
         scored = rows_of(scored, np.lexsort((scored["id"], -scored["score"])))
-        wanted = np.union1d(scored["first"], scored["second"])
-        buckets = map(shards.columns, self.occurrences)
-        places = stacked([rows_of(bucket, np.isin(bucket["id"], wanted)) for bucket in buckets])
-        rows = Restrictions(**self.restrictions).earliest(places, scored["first"], scored["second"])
+        places, rows = self.places(shards, scored)
         scored, rows = rows_of(scored, rows[:, 0] >= 0), rows[rows[:, 0] >= 0]
         if not len(rows):
             return tables.PAIRS.empty_table()
@@ -54,6 +59,7 @@ class Provenance:
         columns = {
             "pair_id": as_hex(scored["id"]),
             "score": scored["score"],
+            "kind": np.take(KINDS, scored["kind"]),
             "confidence": pa.array(scored["confidence"], from_pandas=True),  # NaN becomes null.
         }
         for side in (1, 2):
@@ -64,7 +70,6 @@ class Provenance:
                 f"sentence{side}_id": as_hex(place["id"]),
                 f"document{side}_id": as_hex(place["document"]),
             }
-        columns["kind"] = list(map(pair_kind, columns["sentence1"], columns["sentence2"]))
         return pa.table(columns, tables.PAIRS)
 
     def _documents(self, shards: Shards, ids: Ints) -> pa.Table:

@@ -1,22 +1,26 @@
-"""Read: from the user's files to shards of documents, and a catalogue of those that count."""
+"""Read: from the user's files to shards of documents."""
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from parejas.arrays import rows_of, stacked
-from parejas.corpus.documents import CorpusReader, Document
-from parejas.errors import InputError
-from parejas.ids import text_id
-from parejas.mining.restrictions import AGAINST, MAIN, UNDATED, Restrictions
+from parejas.corpus.documents import Document, read_documents, rendered
+from parejas.corpus.formats import format_of
+from parejas.corpus.formats.records import PLAIN, Piece
+from parejas.corpus.tally import Tally
+from parejas.ids import source_id, text_id
+from parejas.mining.restrictions import AGAINST, MAIN, UNDATED
+from parejas.stages.catalogue import list_documents
+from parejas.stages.inputs import Checked
 from parejas.stages.job import Job
-from parejas.stages.task import Receipt, Task, total
+from parejas.stages.task import Receipt, Task
 from parejas.store import tables
 
 SHARD_CHARACTERS = 2_000_000
+TASK_BYTES = 2_000_000
+TASK_FILES = 1000
 
 
 @dataclass(frozen=True)
@@ -30,93 +34,126 @@ class Documents:
 
 
 def read(job: Job) -> Documents:
-    corpora = job.map(
-        read_corpus,
-        ({"path": corpus.path, "digest": corpus.digest} for corpus in job.inputs),
-        text_field=job.settings.text_field,
-    )
-    shards = [
-        {"file": file, "input": number, "side": AGAINST if corpus.against else MAIN}
-        for number, (corpus, receipt) in enumerate(zip(job.inputs, corpora, strict=True))
-        for file in receipt["files"].values()
-    ]
+    plans = [(n, plan) for n, corpus in enumerate(job.corpora) for plan in _plans(corpus)]
+    receipts = job.map(read_pieces, (plan for _, plan in plans), fields=job.settings.fields())
+    tallies = [_ignored(checked) for checked in job.corpora]
+    shards: list[Receipt] = []
+    raw: list[Receipt] = []
+    for (number, _), receipt in zip(plans, receipts, strict=True):
+        tallies[number].add(Tally(**receipt["tally"]))
+        side = AGAINST if job.corpora[number].against else MAIN
+        for table, file in receipt["files"].items():
+            shards.append({"file": file, "corpus": number, "side": side})
+            raw += shards[-1:] if table.startswith("raw") else []
+    for shard, receipt in zip(
+        raw, job.map(render_shard, ({"file": shard["file"]} for shard in raw)), strict=True
+    ):
+        tallies[shard["corpus"]].add(Tally(**receipt["tally"]))
+        shard["file"] = receipt["files"]["documents"]
+    for checked, tally in zip(job.corpora, tallies, strict=True):
+        tally.require_read(checked.corpus.given, checked.size)
+
     listed = job.once(list_documents, shards=shards, restrictions=job.restrictions)
     return Documents(
-        files=[str(shard["file"]) for shard in shards],
+        files=[shard["file"] for shard in shards],
         catalogue=listed["files"]["catalogue"],
-        records=total(corpora, "records"),
-        dropped=sum((Counter(receipt["dropped"]) for receipt in [*corpora, listed]), Counter()),
-        unread_dates=total(corpora, "unread_dates"),
-        problems=[problem for receipt in corpora for problem in receipt["problems"]],
+        records=sum(tally.records for tally in tallies),
+        dropped=sum((tally.dropped for tally in tallies), Counter[str]())
+        + Counter(listed["dropped"]),
+        unread_dates=sum(tally.unread_dates for tally in tallies),
+        problems=[problem for tally in tallies for problem in tally.problems],
     )
 
 
-def read_corpus(task: Task, path: str, digest: str, text_field: str) -> Receipt:
-    reader = CorpusReader(Path(path), text_field)
-    shard: list[Document] = []
-    characters = 0
-    for document in reader:
-        if characters >= SHARD_CHARACTERS:
-            _write_documents(task, shard)
-            shard, characters = [], 0
-        shard.append(document)
-        characters += len(document.text) + 50
-    _write_documents(task, shard)
-    return {
-        "records": reader.records,
-        "dropped": reader.dropped,
-        "unread_dates": reader.unread_dates,
-        "problems": reader.problems,
-    }
+def _ignored(checked: Checked) -> Tally:
+    ignored = checked.corpus.ignored
+    names = ", ".join(file.name for file in ignored[:3])
+    note = (
+        f"{checked.corpus.given}: {len(ignored):,} files are in no corpus format, such as {names}"
+    )
+    return Tally(problems=[note] if ignored else [])
 
 
-def _write_documents(task: Task, documents: list[Document]) -> None:
-    # The user's own id is left out of ours, because such ids restart in every file.
-    contents = (json.dumps([d.source, d.url, str(d.date), d.text]) for d in documents)
-    columns = dict(zip(Document._fields, zip(*documents, strict=True), strict=True)) | {
-        "id": list(map(text_id, contents)),
-        "url_id": [text_id(d.url) if d.url else 0 for d in documents],
-        "source_id": [text_id(d.source.casefold()) for d in documents],
-        "day": [d.date.toordinal() if d.date else UNDATED for d in documents],
-    }
-    task.write(f"documents{len(task.files)}", tables.DOCUMENTS, columns)
+def _plans(checked: Checked) -> Iterator[Receipt]:
+    """The arguments of each task: several small files, or a part of a large one."""
+    waiting: list[Receipt] = []
+    size = 0
+
+    def plan() -> Receipt:
+        return {"pieces": waiting, "corpus": checked.corpus.name}
+
+    for number, (piece, digest) in enumerate(
+        zip(checked.corpus.files, checked.digests, strict=True)
+    ):
+        format, whole = format_of(piece.path), piece.path.stat().st_size
+        assert format
+        parts = format.parts(piece.path, TASK_BYTES) if whole > TASK_BYTES else []
+        for part in parts or [[]]:
+            if waiting and (size >= TASK_BYTES / 2 or len(waiting) >= TASK_FILES):
+                yield plan()
+                waiting, size = [], 0
+            own = {"path": str(piece.path), "member": piece.member, "part": part}
+            waiting.append(own | {"digest": digest, "number": number})
+            size += whole // max(1, len(parts))
+    yield plan()
 
 
-def list_documents(task: Task, shards: list[Receipt], restrictions: Receipt) -> Receipt:
-    parts = []
-    for number, shard in enumerate(shards):
-        part = task.shards.columns(shard["file"], ["id", "url_id", "source_id", "day"])
-        fixed = {"file": number, "input": shard["input"], "side": shard["side"]}
-        part |= {name: np.full(len(part["id"]), value, np.int32) for name, value in fixed.items()}
-        parts.append(part | {"row": np.arange(len(part["id"]), dtype=np.int32)})
-    documents = stacked(parts)
-    dropped = {}
+def read_pieces(task: Task, pieces: list[Receipt], corpus: str, fields: dict[str, str]) -> Receipt:
+    tally = Tally()
+    shard: list[tuple[int, Document]] = []
+    characters = seen = 0
 
-    urls, url_of = np.unique(documents["url_id"], return_inverse=True)
-    last_input = np.zeros(len(urls), dtype=np.int32)
-    np.maximum.at(last_input, url_of, documents["input"])
-    replaced = (documents["url_id"] != 0) & (documents["input"] < last_input[url_of])
-    dropped["a later file has the same URL"] = int(replaced.sum())
-    documents = rows_of(documents, ~replaced)
+    def write() -> None:
+        raw = any(document.markup != PLAIN for _, document in shard)
+        _write_documents(task, f"{'raw' if raw else 'documents'}{len(task.files)}", shard)
 
-    distinct = np.unique(documents["id"], return_index=True)[1]
-    dropped["the same document again"] = len(documents["id"]) - len(distinct)
-    documents = rows_of(documents, distinct)
+    for own in pieces:
+        piece = Piece(Path(own["path"]), fields, own["member"], own["part"])
+        for document in read_documents(piece, corpus, tally):
+            if characters >= SHARD_CHARACTERS:
+                write()
+                shard, characters = [], 0
+            # One task reads a large file that has no parts, and all the workers render it.
+            seen += len(document.text)
+            now = own["part"] or seen < SHARD_CHARACTERS
+            if kept := rendered(document, tally) if now else document:
+                shard.append((own["number"], kept))
+                characters += len(kept.text) + 50
+    write()
+    return {"tally": tally.model_dump()}
 
-    rules = Restrictions(**restrictions)
-    if rules.window_days is not None:
-        dated = documents["day"] != UNDATED
-        dropped["no date, under a window of days"] = int((~dated).sum())
-        documents = rows_of(documents, dated)
-        if not dated.any():
-            raise InputError('A window of days needs dates, and no document has a "date" field.')
-    if rules.across_corpora and len(np.unique(documents["side"])) < 2:
-        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.items() if count)
-        raise InputError(f"--against needs two sides, and one has no document left ({reasons}).")
-    if rules.different_outlets and len(np.unique(documents["source_id"])) < 2:
-        raise InputError(
-            "--different-outlets needs two outlets, and all the documents have one source. "
-            'Give them an "outlet" or a "url" field, or put each outlet in its own file.'
-        )
-    task.write("catalogue", tables.CATALOGUE, documents)
-    return {"dropped": dropped}
+
+def render_shard(task: Task, file: str) -> Receipt:
+    tally = Tally()
+    rows = task.shards.table(file).to_pylist()
+    raw = ((row["input"], Document(*map(row.get, Document._fields))) for row in rows)
+    plain = [(number, done) for number, document in raw if (done := rendered(document, tally))]
+    _write_documents(task, "documents", plain)
+    return {"tally": tally.model_dump()}
+
+
+def _write_documents(task: Task, table: str, numbered: Iterable[tuple[int, Document]]) -> None:
+    rows = [
+        document._asdict()
+        | {
+            # The user's own id is left out of ours, because such ids restart in every file.
+            "id": text_id(
+                json.dumps([document.source, document.url, str(document.date), document.text])
+            ),
+            "key": _key(document),
+            "source_id": source_id(document.source),
+            "day": document.date.toordinal() if document.date else UNDATED,
+            "input": number,
+        }
+        for number, document in numbered
+    ]
+    task.write(
+        table, tables.DOCUMENTS, {n: [row[n] for row in rows] for n in tables.DOCUMENTS.names}
+    )
+
+
+def _key(document: Document) -> int:
+    """What the versions of one document share. A wiki page keeps its id when it is renamed."""
+    if document.page_id is not None:
+        return text_id(f"{document.source} {document.page_id}")
+    return text_id(document.url) if document.url else 0

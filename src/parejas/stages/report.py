@@ -1,6 +1,5 @@
 """Report: what became of every record, sentence and candidate."""
 
-from collections import Counter
 from dataclasses import asdict
 
 import numpy as np
@@ -18,6 +17,7 @@ from parejas.stages.neighbours import Candidates
 from parejas.stages.provenance import Provenance
 from parejas.stages.read import Documents
 from parejas.stages.scoring import SCORE_BINS, Scored
+from parejas.stages.select import Selected
 from parejas.stages.split import Split
 from parejas.stages.task import Receipt, Task, total
 from parejas.stages.write import Written
@@ -35,6 +35,7 @@ def report(
     gate: Gate,
     scored: Scored,
     final: Scored,
+    selected: Selected,
     written: Written,
     evaluation: Evaluation | None,
 ) -> Report:
@@ -44,25 +45,29 @@ def report(
         shown = job.once(look_at_scored, scored=final.files, provenance=provenance)
     pairs, hits = total(scored.receipts, "pairs"), total(scored.receipts, "hits")
     kept = total(final.receipts, "hits")
-    repeats = Counter({"a sentence seen before": split.count - sentences.count})
     refused = {
+        **{f"of the kind {kind}": count for kind, count in candidates.unwanted.most_common()},
+        "one more pair of the same two templates": candidates.spare,
         "below the gate's cut-off": candidates.count - pairs,
         f"scored under {job.settings.min_score:g}": pairs - hits,
         f"rescored under {job.settings.min_score:g}": hits - kept,
-        "no two occurrences meet the restrictions": kept - written.kinds.total(),
+        **selected.dropped,
     }
     found = int(scored.tally("hits_by_level", LEVELS).sum())
     scorers = [job.place.scorer] + ([job.final.place.scorer] if job.settings.rescore else [])
     return Report(
         version=__version__,
-        inputs=job.inputs,
+        inputs=[corpus.input for corpus in job.corpora],
         settings=job.settings.model_dump() | {"workers": job.place.workers},
         scorers=list(map(_described, scorers)),
         calibrated=scorers[-1].calibrated,
         evaluation=evaluation,
         documents=Step.of(documents.records, documents.dropped),
-        sentences=Step.of(split.count + split.dropped.total(), split.dropped + repeats),
-        pairs=Step.of(candidates.count, refused),
+        sentences=split.step(sentences.dropped),
+        pairs=Step.of(candidates.count + candidates.unwanted.total() + candidates.spare, refused),
+        removed=dict(split.removed.most_common()),
+        syndicated=sentences.syndicated,
+        other_kinds=dict(candidates.unwanted.most_common()),
         unread_dates=documents.unread_dates,
         problems=documents.problems,
         sentences_scored=seen["sentences"],

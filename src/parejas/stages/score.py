@@ -8,6 +8,8 @@ from parejas.stages.scoring import Scored, score_more
 
 
 def score(job: Job, sentences: Sentences, candidates: Candidates, gate: Gate) -> Scored:
+    if not candidates.count:
+        return gate.sample
     rates = gate.sample.rates.copy()
     rates[: gate.levels] = 1
     return score_more(job, sentences, candidates, gate.sample, rates, uncounted_levels=gate.levels)

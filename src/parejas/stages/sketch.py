@@ -1,9 +1,8 @@
 """Sketch: a cheap embedding of every sentence. An exhaustive run uses the model instead."""
 
 from parejas.ids import text_id
-from parejas.mining.kinds import skeleton
+from parejas.mining.kinds import signatures, wording
 from parejas.similarity.sketch import shipped_table
-from parejas.similarity.words import folded_words
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.job import Job
 from parejas.stages.task import Receipt, Task, files
@@ -13,7 +12,7 @@ from parejas.store import tables
 def sketch(job: Job, sentences: Sentences) -> list[str]:
     buckets = job.map(
         sketch_bucket,
-        ({"bucket": bucket} for bucket in sentences.buckets),
+        ({"bucket": bucket} for bucket in sentences.buckets if sentences.count),
         exhaustive=job.settings.exhaustive,
         model=job.model,
     )
@@ -23,14 +22,15 @@ def sketch(job: Job, sentences: Sentences) -> list[str]:
 def sketch_bucket(task: Task, bucket: str, exhaustive: bool, model: str) -> Receipt:
     sentences = task.shards.columns(bucket)
     texts = sentences["text"].tolist()
-    words = list(map(folded_words, texts))
+    wordings = list(map(wording, texts))
     table = shipped_table()
-    bags = table.bags(words)
+    bags = table.bags([own.words for own in wordings])
     sketches = {
         "vector": task.encoder().vectors(texts) if exhaustive else table.sketches(bags),
         "key_words": table.key_words(bags),
-        "wording": [text_id(" ".join(own)) for own in words],
-        "skeleton": [text_id(skeleton(text)) for text in texts],
+        "wording": [text_id(" ".join(own.words)) for own in wordings],
+        "skeleton": [text_id(" ".join(own.skeleton)) for own in wordings],
+        "signature": signatures(wordings),
     }
     task.write("sketches", tables.SKETCHES, sentences | sketches)
     return {}

@@ -1,6 +1,7 @@
 """A task on a worker. Its files are named by what went into them, which is what resumes a run."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -82,3 +83,7 @@ def files(receipts: list[Receipt], table: str) -> list[str]:
 
 def total(receipts: list[Receipt], count: str) -> int:
     return sum(receipt[count] for receipt in receipts)
+
+
+def tallied(receipts: list[Receipt], counts: str) -> Counter[str]:
+    return sum((Counter(receipt[counts]) for receipt in receipts), Counter[str]())

@@ -17,14 +17,17 @@ STATE = ".parejas"
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, writing: bool = True) -> None:
         """Refuses a path that holds anything but a run. It writes nothing."""
         self.path = path
         self.state = path.absolute() / STATE
         self._manifest = self.state / "manifest.json"
-        require_folder(path)
+        if writing:
+            require_folder(path)
         if self._manifest.exists():
             self.manifest()
+        elif not writing:
+            raise InputError(f"{path} is not a parejas run. Give the --out folder of parejas mine.")
         elif path.exists() and any(entry.name != STATE for entry in path.iterdir()):
             raise InputError(
                 f"{path} holds files and is not a parejas run, so nothing was written to it. "

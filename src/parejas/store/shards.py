@@ -43,11 +43,16 @@ class Shards:
         table = self.table(name)
         return {column: _to_numpy(table[column]) for column in only or table.column_names}
 
-    def in_range(self, names: Sequence[str], bounds: Range) -> Columns:
+    def joined(self, names: Sequence[str], schema: pa.Schema) -> Columns:
+        """The rows of any number of files."""
+        empty = _all_to_numpy(pa.RecordBatch.from_pylist([], schema))
+        return stacked([empty, *map(self.columns, names)])
+
+    def in_range(self, names: Sequence[str], bounds: Range, only: Sequence[str] = ()) -> Columns:
         """A bucket's share of files that are sorted by id: the receiving end of a shuffle."""
         tables = map(self.table, names)
         parts = (table[span(table["id"].to_numpy(), bounds)] for table in tables)
-        return stacked([_all_to_numpy(part) for part in parts])
+        return stacked([_all_to_numpy(part.select(only) if only else part) for part in parts])
 
     def look_up(self, buckets: Sequence[str], ids: Ints, only: Sequence[str]) -> Columns:
         """The first row with each of `ids`, from the files of `id_ranges(len(buckets))`."""

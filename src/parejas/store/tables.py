@@ -11,8 +11,13 @@ DOCUMENTS = pa.schema(
         "source": pa.string(),
         "url": pa.string(),
         "date": pa.date32(),
+        "title": pa.string(),
+        "page_id": pa.int64(),
+        "revision": pa.int64(),
         "text": pa.large_string(),
-        "url_id": ID,  # 0 without a URL
+        "markup": pa.string(),  # empty once it is rendered
+        "key": ID,  # of its wiki page or its URL, else 0
+        "input": pa.int32(),  # the number of its file in its corpus
         "source_id": ID,
         "day": pa.int32(),  # the date's ordinal, or UNDATED
     }
@@ -31,7 +36,13 @@ CATALOGUE = pa.schema(
 )
 
 # Sentences as a shard of documents gives them, by id.
-SPLIT = pa.schema({"id": ID, "document": ID, "text": pa.large_string()})
+SPLIT = pa.schema({"id": ID, "document": ID, "position": pa.int32(), "text": pa.large_string()})
+
+# Two documents that share a sentence. It is `telling` unless an outlet repeats it.
+LINKS = pa.schema({"first": ID, "second": ID, "telling": pa.bool_()})
+
+# Row for row with CATALOGUE. An article and its syndicated copies have one story.
+STORIES = pa.schema({"id": ID, "story": ID})
 
 # Where a sentence occurs, in the terms of `parejas.mining.restrictions`.
 _PLACE = {
@@ -46,7 +57,9 @@ PLACE = tuple(_PLACE)
 # By sentence id, and then earliest first.
 OCCURRENCES = pa.schema({"id": ID, **_PLACE})
 
-SENTENCES = pa.schema({"id": ID, "text": pa.large_string(), "length": pa.int32(), **_PLACE})
+SENTENCES = pa.schema(
+    {"id": ID, "text": pa.large_string(), "length": pa.int32(), "story": ID, **_PLACE}
+)
 
 # Row for row with a bucket of SENTENCES, as is ROUTES.
 SKETCHES = pa.schema(
@@ -57,9 +70,14 @@ SKETCHES = pa.schema(
         "length": pa.int32(),
         "wording": ID,
         "skeleton": ID,
+        "signature": pa.list_(pa.uint64()),
+        "story": ID,
         **_PLACE,
     }
 )
+
+# The skeletons that many sentences share.
+TEMPLATES = pa.schema({"id": ID})
 
 CELLS = pa.schema({"centroid": pa.list_(pa.float32()), "group": pa.int32()})
 
@@ -73,11 +91,21 @@ FOUND = pa.schema({"query": pa.int32(), "neighbour": ID, "skeleton": ID, "cosine
 NEIGHBOURS = pa.schema({"id": ID, "first": ID, "second": ID, "cosine": pa.float32()})
 
 # `counted` marks the pairs that recall is about: no copies, and one for each cluster of templates.
-_CANDIDATE = {"first": ID, "second": ID, "level": pa.int16(), "counted": pa.bool_()}
+_PAIR = {"first": ID, "second": ID, "kind": pa.int8()}
+_CANDIDATE = {**_PAIR, "level": pa.int16(), "counted": pa.bool_()}
 CANDIDATES = pa.schema(_CANDIDATE)
+
+# Near-copies, or two sentences of one template. They join sentences into families.
+TWINS = pa.schema({"first": ID, "second": ID})
+FAMILIES = pa.schema({"id": ID, "family": ID})
 
 _SCORE = {"score": pa.float64(), "confidence": pa.float64()}
 SCORED = pa.schema({**_CANDIDATE, **_SCORE})
+SELECTED = pa.schema({"id": ID, **_PAIR, **_SCORE})
+
+# The split of each document, and of each sentence, by id.
+SPLITS = pa.schema({"id": ID, "split": pa.int8()})
+SHARES = pa.schema({"share": pa.float64()})
 
 # Pairs that the user gives, and their scores, row for row.
 GIVEN = pa.schema({"first": pa.large_string(), "second": pa.large_string()})
@@ -92,6 +120,9 @@ def _side(number: int) -> dict[str, pa.DataType]:
         f"source{number}": pa.string(),
         f"url{number}": pa.string(),
         f"date{number}": pa.date32(),
+        f"title{number}": pa.string(),
+        f"page_id{number}": pa.int64(),
+        f"revision{number}": pa.int64(),
     }
 
 

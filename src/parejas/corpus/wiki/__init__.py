@@ -1,0 +1,1 @@
+"""Wikitext, as the Spanish Wikipedia writes it."""

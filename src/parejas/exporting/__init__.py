@@ -1,0 +1,1 @@
+"""`parejas export`: a finished run in other forms."""

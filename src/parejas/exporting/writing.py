@@ -1,0 +1,88 @@
+"""`parejas export`: from a finished run to files."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from parejas.arrays import Ints
+from parejas.errors import InputError
+from parejas.exporting.card import card
+from parejas.exporting.choosing import Choice
+from parejas.exporting.finished import FinishedRun
+from parejas.exporting.formats import files_for, format_for
+from parejas.exporting.request import Request
+from parejas.exporting.splits import NAMES
+from parejas.report.figures import Step
+from parejas.store.atomic import require_folder, whole
+
+
+@dataclass(frozen=True)
+class Exported:
+    pairs: Step  # what became of the run's pairs
+    rows: dict[str, int]  # by split; without splits, under ""
+    files: list[Path]
+
+
+def export_run(
+    path: Path, out: Path, request: Request, threads: int, say: Callable[[str], None]
+) -> Exported:
+    run, format = FinishedRun(path), format_for(out, request)
+    files = {split: files_for(out, format, split) for split in (NAMES if request.splits else [""])}
+    cards = [out / "README.md"] if format == "huggingface" else []
+    targets = [*(file for own in files.values() for file in own), *cards]
+    _require_free(targets, run, request.overwrite)
+
+    choice = Choice(run, request)
+    table, sources = _table(choice, threads, say)
+    step = Step.of(len(run.pairs), choice.dropped)
+    if not len(table):
+        raise InputError(" ".join([f"{path} has no pair to export.", *step.notes("pairs")]))
+    if len(table) < (request.count or 0):
+        say(f"There are only {len(table):,} rows, of the {request.count:,} asked for.")
+
+    rows = {}
+    with ExitStack() as finished:  # No file takes its place before all are written.
+        for number, (split, own) in enumerate(files.items()):
+            part = table.filter(table["split"].to_numpy() == number).drop_columns("split")
+            rows[split] = len(part)
+            for file, write in own.items():
+                write(part, finished.enter_context(whole(file)))
+        for file in cards:
+            finished.enter_context(whole(file)).write_text(card(choice, rows, sources), "utf-8")
+    return Exported(step, rows, targets)
+
+
+def _require_free(targets: Iterable[Path], run: FinishedRun, overwrite: bool) -> None:
+    own = {(run.folder.path / "pairs").resolve(), run.folder.state.resolve()}
+    for target in targets:
+        require_folder(target.parent)
+        if own.intersection(target.resolve().parents):
+            raise InputError(f"{target} is among the run's own files. Give --out another place.")
+        if target.is_dir():
+            raise InputError(f"{target} is a folder, and the export needs a file there.")
+        if target.exists() and not overwrite:
+            raise InputError(f"{target} exists. Give --out a new name, or add --overwrite.")
+
+
+def _table(choice: Choice, threads: int, say: Callable[[str], None]) -> tuple[pa.Table, set[str]]:
+    """The rows with their `split`, and the sources of their sentences."""
+    request, run = choice.request, choice.run
+    if request.count:
+        # A scored table fills three quarters with lower pairs, and may find few in one band.
+        choice.draw(-(-request.count // 3) if request.training == "scored" else request.count)
+    table = choice.pairs
+    borrowed: Ints = np.empty(0, dtype=np.uint64)
+    if request.training:
+        from parejas.exporting.training import Trainer
+
+        trainer = Trainer(choice, threads, say)
+        table, borrowed = getattr(trainer, request.training)(), trainer.borrowed
+    sources = {name for n in (1, 2) for name in choice.pairs[f"source{n}"].unique().to_pylist()}
+    if len(borrowed):
+        homes = run.sentences["source_id"][np.searchsorted(run.sentences["id"], borrowed)]
+        sources.update(run.sources[source] for source in homes.tolist())
+    return table, sources

@@ -1,0 +1,81 @@
+"""Select: of the pairs that reach the minimum score, those that are written."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parejas.arrays import Columns, Flags, Ints, components, rows_of, stacked
+from parejas.ids import pair_ids
+from parejas.mining.kinds import PARAPHRASE
+from parejas.mining.selection import first_of_each, within_cap
+from parejas.stages.job import Job
+from parejas.stages.neighbours import Candidates
+from parejas.stages.provenance import Provenance
+from parejas.stages.scoring import Scored
+from parejas.stages.task import Receipt, Task
+from parejas.store import tables
+from parejas.store.shards import Shards
+
+
+@dataclass(frozen=True)
+class Selected:
+    file: str
+    families: str
+    count: int
+    dropped: dict[str, int]
+
+
+def select(job: Job, provenance: Provenance, candidates: Candidates, scored: Scored) -> Selected:
+    families = job.once(find_families, twins=candidates.twins)["files"]["families"]
+    chosen = job.once(
+        select_pairs,
+        scored=scored.files,
+        families=families,
+        provenance=vars(provenance),
+        min_score=job.settings.min_score,
+        cap=job.settings.pairs_per_sentence,
+    )
+    return Selected(chosen["files"]["selected"], families, chosen["pairs"], chosen["dropped"])
+
+
+def find_families(task: Task, twins: list[str]) -> Receipt:
+    """A family is a sentence with its near-copies and the others of its template."""
+    links = task.shards.joined(twins, tables.TWINS)
+    ids, ends = np.unique(np.column_stack([links["first"], links["second"]]), return_inverse=True)
+    family = ids[components(len(ids), ends.reshape(-1, 2))]
+    task.write("families", tables.FAMILIES, {"id": ids, "family": family})
+    return {}
+
+
+def family_of(shards: Shards, families: str, ids: Ints) -> Ints:
+    known = shards.columns(families)
+    family, listed = ids.copy(), np.isin(ids, known["id"])
+    family[listed] = known["family"][np.searchsorted(known["id"], ids[listed])]
+    return family
+
+
+def select_pairs(
+    task: Task, scored: list[str], families: str, provenance: Receipt, min_score: float, cap: int
+) -> Receipt:
+    parts = (task.shards.columns(file) for file in scored)
+    hits = [rows_of(part, part["score"] >= min_score) for part in parts]
+    pairs = stacked([task.shards.joined([], tables.SCORED), *hits])
+    pairs["id"] = pair_ids(pairs["first"], pairs["second"])
+    pairs = rows_of(pairs, np.lexsort((pairs["id"], -pairs["score"])))
+    dropped = {}
+
+    def keep(kept: Flags, reason: str) -> Columns:
+        dropped[reason] = int((~kept).sum())
+        return rows_of(pairs, kept)
+
+    rows = Provenance(**provenance).places(task.shards, pairs)[1]
+    pairs = keep(rows[:, 0] >= 0, "no two occurrences meet the restrictions")
+
+    # A pair of another kind stands for itself, and never takes the place of a paraphrase.
+    ends = np.column_stack([pairs["first"], pairs["second"]])
+    real = pairs["kind"][:, None] == PARAPHRASE
+    pairs["units"] = np.where(real, family_of(task.shards, families, ends), ~ends)
+    pairs = keep(first_of_each(pairs["units"]), "a better pair has near-copies of both sentences")
+    pairs = keep(within_cap(pairs["units"], cap), f"a sentence is in {cap} better pairs")
+    task.write("selected", tables.SELECTED, rows_of(pairs, np.argsort(pairs["id"])))
+    return {"pairs": len(pairs["id"]), "dropped": dropped}
