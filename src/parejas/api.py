@@ -45,6 +45,7 @@ class Options(Fields, total=False):
     different_outlets: bool
     window_days: int | None
     kinds: list[str]
+    keep_doubtful: bool
     pairs_per_sentence: int
     workers: int | None
 

@@ -32,6 +32,7 @@ class Settings(BaseModel):
     different_outlets: bool = False
     window_days: int | None = Field(None, ge=0, le=1_000_000)
     kinds: list[Kind] = Field(["paraphrase"], min_length=1)
+    keep_doubtful: bool = False
     pairs_per_sentence: int = Field(8, ge=1)
     text_field: str | None = Field(None, min_length=1)
     id_field: str | None = Field(None, min_length=1)

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rescore", metavar="SCORER", help="score the final pairs again, such as with accurate")
     add = parser.add_argument_group("which pairs").add_argument
     add("--kinds", nargs="+", choices=KINDS, help="the kinds to write (default paraphrase)")
+    add("--keep-doubtful", action="store_true", help="ask no pair for more than --min-score")
     add("--pairs-per-sentence", type=int, metavar="N", help="the most for a sentence (default 8)")
     add("--same-document", action="store_true", help="also pair sentences of one document")
     add("--different-outlets", action="store_true", help="only sentences from two outlets")

@@ -29,4 +29,6 @@ def in_flow(name: str, call: Callable[[], Result], **shown: Any) -> Result:
     # Prefect shows the parameters under the names in the signature.
     names = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY) for key in shown]
     run.__signature__ = inspect.Signature(names)  # type: ignore[attr-defined]
-    return flow(name=name, persist_result=False, validate_parameters=False)(run)(**shown)
+    recorded = flow(name=name, persist_result=False, validate_parameters=False)(run)
+    result: Result = recorded(**shown)
+    return result

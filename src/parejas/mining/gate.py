@@ -16,6 +16,7 @@ MAX_SECOND_SAMPLE = 5000
 NEGLIGIBLE = 0.5  # of a hit
 # A stratum's own sample outweighs the fitted curve once it holds more hits than this.
 CURVE_WORTH = 4
+USUAL_POWER = 2.2
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,10 @@ def hit_rates(sample: Evidence) -> Floats:
     """The chance that a candidate of each level is a hit.
 
     Deep in the order, hits are too rare for any sample to count, so a curve carries the trend
-    there: the odds of a hit fall as a power of the rank.
+    there: the odds of a hit fall as a power of the rank. At the top it may level off below 1.
     """
     log_rank = np.log(ranks(sample.candidates))
-    curve: Floats = np.zeros(len(log_rank))
-    for _ in range(2):  # The head falls more steeply than the tail, so the second fit discounts it.
-        curve = _fit_curve(log_rank - 8, sample.scored * (1 - curve), sample.hits * (1 - curve))
+    curve = _fit_curve(log_rank - 8, sample.scored, sample.hits)
     strata = (log_rank / np.log(2)).astype(int)
     seen, expected = np.bincount(strata, sample.hits), np.bincount(strata, curve * sample.scored)
     rates: Floats = curve * ((seen + CURVE_WORTH) / (expected + CURVE_WORTH))[strata]
@@ -72,16 +71,19 @@ def hit_rates(sample: Evidence) -> Floats:
 def _fit_curve(log_rank: Floats, scored: Floats, hits: Floats) -> Floats:
     from scipy.optimize import minimize  # Slow to import, and only the driver needs it.
 
-    def loss(parameters: Floats) -> float:
-        height, power = parameters
-        log_odds = height - power * log_rank
-        # Weak priors keep the fit finite for a sample that is all hits, or has none.
-        prior = (power - 2.2) ** 2 / 2 + height**2 / 200
-        return float(scored @ np.logaddexp(0, log_odds) - hits @ log_odds + prior)
+    def curve(parameters: Floats) -> Floats:
+        height, power, ceiling = parameters
+        chance: Floats = ceiling * np.exp(-np.logaddexp(0, power * log_rank - height))
+        return chance
 
-    height, power = minimize(loss, [0.0, 2.0], bounds=[(None, None), (0, None)]).x
-    curve: Floats = np.exp(-np.logaddexp(0, power * log_rank - height))
-    return curve
+    def loss(parameters: Floats) -> float:
+        height, power, _ = parameters
+        chance = np.clip(curve(parameters), 1e-30, 1 - 1e-9)
+        # Priors keep the fit finite for a sample that is all hits, or has none.
+        prior = (power - USUAL_POWER) ** 2 * 3 + height**2 / 200
+        return float(prior - hits @ np.log(chance) - (scored - hits) @ np.log1p(-chance))
+
+    return curve(minimize(loss, [0, 2, 0.9], bounds=[(None, None), (0, None), (0.2, 1)]).x)
 
 
 def unscored_hits(sample: Evidence) -> Floats:

@@ -20,7 +20,7 @@ LARGE_TEMPLATE = 4  # sentences with one skeleton
 FEW_WORDS = 3
 NEAR_COPY = 0.12  # the share of its words in which a long copy may differ
 CONTAINED = 0.8
-MIN_RUN, MIN_QUOTATION, LONG_RUN = 4, 5, 14  # words
+MIN_RUN, MIN_QUOTATION, LONG_RUN = 4, 6, 18  # words
 SIGNATURE_WORDS = 8  # of 64 bits
 
 _CALENDAR = frozenset([*WEEKDAYS, *MONTHS, "setiembre"])
@@ -109,11 +109,9 @@ def _shares_a_passage(short: list[str], long: list[str]) -> bool:
     """Most of the shorter sentence stands in the longer one, word for word."""
     runs = [block.size for block in LCSseq.editops(short, long).as_matching_blocks()]
     verbatim = sum(size for size in runs if size >= MIN_RUN)
-    return (
-        verbatim >= CONTAINED * len(short)
-        or sum(runs) == len(short)
-        or max(runs) >= max(LONG_RUN, len(short) / 2)
-    )
+    says_more = len(long) >= max(len(short) + FEW_WORDS, 1.2 * len(short))
+    inside = sum(runs) == len(short) or (says_more and verbatim >= CONTAINED * len(short))
+    return inside or max(runs) >= max(LONG_RUN, len(short) / 2)
 
 
 def _shares_a_quotation(one: str, two: str) -> bool:

@@ -8,6 +8,7 @@ from parejas.arrays import Columns, Flags, Ints, rank_in_run, rows_of, run_start
 from parejas.ids import pair_ids
 from parejas.mining import kinds as rules
 from parejas.mining.kinds import COPY, KINDS, PARAPHRASE, TEMPLATE
+from parejas.mining.margins import LEVELS_PER_POINT, margins
 from parejas.mining.promise import LEVELS, clues, promise_levels
 from parejas.mining.restrictions import SEVERAL
 from parejas.similarity.sketch import shipped_table
@@ -17,7 +18,8 @@ from parejas.store.shards import Range
 
 # Only one is written, and the most promising one may have the wrong numbers.
 TRIED_OF_TWO_TEMPLATES = 3
-_SKETCHED = ["key_words", "length", "wording", "skeleton", "signature", "story", "document"]
+_SKETCHED = ["key_words", "length", "wording", "skeleton", "signature", "story"]
+_SKETCHED += ["words", "first_day", "last_day", "alone"]
 
 
 def find_templates(task: Task, sketches: list[str]) -> Receipt:
@@ -37,6 +39,7 @@ def rank_candidates(
     templates: str,
     kinds: list[str],
     same_document: bool,
+    keep_doubtful: bool,
     exhaustive: bool,
 ) -> Receipt:
     pairs = task.shards.in_range(neighbours, bounds)
@@ -58,6 +61,10 @@ def rank_candidates(
     wanted = np.isin(kind, [KINDS.index(name) for name in kinds])
     unwanted = Counter(np.take(KINDS, kind[~wanted]).tolist())
     pairs["unlike"] = one["wording"] != two["wording"]
+    pairs["margin"] = margins(one, two) * ((kind == PARAPHRASE) & (not keep_doubtful))
+    if not exhaustive:
+        lowered = pairs["level"] + LEVELS_PER_POINT * pairs["margin"]
+        pairs["level"] = np.minimum(lowered, LEVELS - 1).astype(np.int16)
     pairs = rows_of(pairs, wanted)
     pairs = rows_of(pairs, np.lexsort((pairs["level"], pairs["kind"] != PARAPHRASE, pairs["id"])))
     spare = (rank_in_run(pairs["id"]) >= TRIED_OF_TWO_TEMPLATES) & (pairs["kind"] == PARAPHRASE)

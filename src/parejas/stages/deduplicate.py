@@ -77,7 +77,7 @@ def find_stories(task: Task, links: list[str], shards: list[str], catalogue: str
         )
         sizes[np.searchsorted(ids, own)] = counts
     story = stories.stories(ids, sizes, task.shards.joined(links, tables.LINKS))
-    task.write("stories", tables.STORIES, {"id": ids, "story": story})
+    task.write("stories", tables.STORIES, {"id": ids, "story": story, "sentences": sizes})
     return {"copies": int((story != ids).sum())}
 
 
@@ -85,13 +85,14 @@ def gather_sentences(
     task: Task, bounds: Range, shards: list[str], catalogue: str, story_file: str
 ) -> Receipt:
     found = _occurrences(task, task.shards.in_range(shards, bounds), catalogue)
-    found |= task.shards.look_up([story_file], found["document"], ["story"])
+    found |= task.shards.look_up([story_file], found["document"], ["story", "sentences"])
     repeated = stories.repeated(found, "story")
     found = rows_of(found, ~repeated)
     task.write("occurrences", tables.OCCURRENCES, found)
 
     starts = run_starts(found["id"])
     sentences = rows_of(found, starts) | summarise(found, starts)
+    sentences["alone"] = sentences["sentences"] == 1
     sentences["length"] = np.array(list(map(len, sentences["text"])), dtype=int)
     task.write("sentences", tables.SENTENCES, sentences)
     return {"sentences": len(starts), "repeated": int(repeated.sum())}

@@ -76,6 +76,7 @@ def find_neighbours(job: Job, sentences: Sentences, sketches: list[str]) -> Cand
         templates=job.once(find_templates, sketches=sketches)["files"]["templates"],
         kinds=job.settings.kinds,
         same_document=job.settings.same_document,
+        keep_doubtful=job.settings.keep_doubtful,
         exhaustive=exhaustive,
     )
     by_level = np.sum([receipt["counted_by_level"] for receipt in ranked], axis=0).tolist()

@@ -8,6 +8,7 @@ from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
 from parejas.ids import pair_ids
 from parejas.mining.gate import Evidence
 from parejas.mining.locality import share_out
+from parejas.mining.margins import believed
 from parejas.mining.promise import LEVELS
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.job import Job, Tasks
@@ -108,11 +109,12 @@ def score_share(
     texts = task.shards.look_up(sentences, ids, ["text"])["text"].tolist()
     scores, confidences = task.score(texts, positions)
     task.write("scored", tables.SCORED, pairs | {"score": scores, "confidence": confidences})
-    level, counted, hit = pairs["level"], pairs["counted"], scores >= min_score
+    level, counted = pairs["level"], pairs["counted"]
+    hit = believed(scores, pairs["margin"], min_score)
     bins = np.minimum((scores * SCORE_BINS / 4).round(6).astype(int), SCORE_BINS - 1)
     return {
         "pairs": len(scores),
-        "hits": int(hit.sum()),
+        "hits": int((scores >= min_score).sum()),
         "scored_by_level": np.bincount(level[counted], minlength=LEVELS).tolist(),
         "hits_by_level": np.bincount(level[counted & hit], minlength=LEVELS).tolist(),
         "histogram": np.bincount(bins, minlength=SCORE_BINS).tolist(),

@@ -7,6 +7,7 @@ import numpy as np
 from parejas.arrays import Columns, Flags, Ints, components, rows_of, stacked
 from parejas.ids import pair_ids
 from parejas.mining.kinds import PARAPHRASE
+from parejas.mining.margins import believed, stock_margins
 from parejas.mining.selection import first_of_each, within_cap
 from parejas.stages.job import Job
 from parejas.stages.neighbours import Candidates
@@ -15,6 +16,8 @@ from parejas.stages.scoring import Scored
 from parejas.stages.task import Receipt, Task
 from parejas.store import tables
 from parejas.store.shards import Shards
+
+DOUBTFUL = "doubtful: a low score for short sentences, distant dates or a stock phrase"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ def select(job: Job, provenance: Provenance, candidates: Candidates, scored: Sco
         provenance=vars(provenance),
         min_score=job.settings.min_score,
         cap=job.settings.pairs_per_sentence,
+        keep_doubtful=job.settings.keep_doubtful,
     )
     return Selected(chosen["files"]["selected"], families, chosen["pairs"], chosen["dropped"])
 
@@ -55,7 +59,13 @@ def family_of(shards: Shards, families: str, ids: Ints) -> Ints:
 
 
 def select_pairs(
-    task: Task, scored: list[str], families: str, provenance: Receipt, min_score: float, cap: int
+    task: Task,
+    scored: list[str],
+    families: str,
+    provenance: Receipt,
+    min_score: float,
+    cap: int,
+    keep_doubtful: bool,
 ) -> Receipt:
     parts = (task.shards.columns(file) for file in scored)
     hits = [rows_of(part, part["score"] >= min_score) for part in parts]
@@ -68,13 +78,17 @@ def select_pairs(
         dropped[reason] = int((~kept).sum())
         return rows_of(pairs, kept)
 
-    rows = Provenance(**provenance).places(task.shards, pairs)[1]
-    pairs = keep(rows[:, 0] >= 0, "no two occurrences meet the restrictions")
+    places, pairs["rows"] = Provenance(**provenance).places(task.shards, pairs)
+    pairs = keep(pairs["rows"][:, 0] >= 0, "no two occurrences meet the restrictions")
 
     # A pair of another kind stands for itself, and never takes the place of a paraphrase.
     ends = np.column_stack([pairs["first"], pairs["second"]])
     real = pairs["kind"][:, None] == PARAPHRASE
     pairs["units"] = np.where(real, family_of(task.shards, families, ends), ~ends)
+    if not keep_doubtful:
+        sources = places["source_id"][pairs["rows"]]
+        stock = stock_margins(pairs["units"], real[:, 0] & (sources[:, 0] == sources[:, 1]))
+        pairs = keep(believed(pairs["score"], pairs["margin"] + stock, min_score), DOUBTFUL)
     pairs = keep(first_of_each(pairs["units"]), "a better pair has near-copies of both sentences")
     pairs = keep(within_cap(pairs["units"], cap), f"a sentence is in {cap} better pairs")
     task.write("selected", tables.SELECTED, rows_of(pairs, np.argsort(pairs["id"])))

@@ -30,6 +30,7 @@ def sketch_bucket(task: Task, bucket: str, exhaustive: bool, model: str) -> Rece
         "key_words": table.key_words(bags),
         "wording": [text_id(" ".join(own.words)) for own in wordings],
         "skeleton": [text_id(" ".join(own.skeleton)) for own in wordings],
+        "words": [len(own.words) for own in wordings],
         "signature": signatures(wordings),
     }
     task.write("sketches", tables.SKETCHES, sentences | sketches)

@@ -42,7 +42,7 @@ SPLIT = pa.schema({"id": ID, "document": ID, "position": pa.int32(), "text": pa.
 LINKS = pa.schema({"first": ID, "second": ID, "telling": pa.bool_()})
 
 # Row for row with CATALOGUE. An article and its syndicated copies have one story.
-STORIES = pa.schema({"id": ID, "story": ID})
+STORIES = pa.schema({"id": ID, "story": ID, "sentences": pa.int32()})
 
 # Where a sentence occurs, in the terms of `parejas.mining.restrictions`.
 _PLACE = {
@@ -57,9 +57,9 @@ PLACE = tuple(_PLACE)
 # By sentence id, and then earliest first.
 OCCURRENCES = pa.schema({"id": ID, **_PLACE})
 
-SENTENCES = pa.schema(
-    {"id": ID, "text": pa.large_string(), "length": pa.int32(), "story": ID, **_PLACE}
-)
+# A sentence is `alone` if its earliest document has no other.
+_CONTEXT = {"story": ID, "alone": pa.bool_(), **_PLACE}
+SENTENCES = pa.schema({"id": ID, "text": pa.large_string(), "length": pa.int32(), **_CONTEXT})
 
 # Row for row with a bucket of SENTENCES, as is ROUTES.
 SKETCHES = pa.schema(
@@ -70,9 +70,9 @@ SKETCHES = pa.schema(
         "length": pa.int32(),
         "wording": ID,
         "skeleton": ID,
+        "words": pa.int32(),
         "signature": pa.list_(pa.uint64()),
-        "story": ID,
-        **_PLACE,
+        **_CONTEXT,
     }
 )
 
@@ -92,7 +92,7 @@ NEIGHBOURS = pa.schema({"id": ID, "first": ID, "second": ID, "cosine": pa.float3
 
 # `counted` marks the pairs that recall is about: no copies, and one for each cluster of templates.
 _PAIR = {"first": ID, "second": ID, "kind": pa.int8()}
-_CANDIDATE = {**_PAIR, "level": pa.int16(), "counted": pa.bool_()}
+_CANDIDATE = {**_PAIR, "level": pa.int16(), "margin": pa.float32(), "counted": pa.bool_()}
 CANDIDATES = pa.schema(_CANDIDATE)
 
 # Near-copies, or two sentences of one template. They join sentences into families.
