@@ -6,30 +6,30 @@ Measured recall is over the reference's pairs that were candidates, and the run'
 """
 
 from benchmarks.harness import mined, show
-from benchmarks.reference import corpus_argument, reference_run, units
+from benchmarks.reference import corpus_argument, reference_pairs, units
 
 SETTINGS = [("--recall", 0.7), ("--recall", 0.85), ("--recall", 0.95), ("--min-score", 2.5)]
 
 
 def main() -> None:
     corpus = corpus_argument()
-    reference = reference_run(corpus).pairs
     for option, value in SETTINGS:
         with mined(corpus, option, value) as run:
             min_score, estimate = (
                 run.report["settings"]["min_score"],
                 run.report["recall"]["estimate"],
             )
-            found = units(run.pairs, min_score)
+            found = units(run.pairs)
             sides = (run.stored("candidates", side) for side in ("first", "second"))
             candidates = set(zip(*sides, strict=True))
+        reference = reference_pairs(corpus, min_score)
         offered = [
             pair
             for pair in reference
             if (int(pair["sentence1_id"], 16), int(pair["sentence2_id"], 16)) in candidates
         ]
-        measured = len(found) / len(found | units(offered, min_score))
-        everything = units(reference, min_score)
+        measured = len(found) / len(found | units(offered))
+        everything = units(reference)
         show(
             f"{option} {value}: estimate, measured, recall of the whole run",
             f"{estimate:.3f}  {measured:.3f}  {len(found & everything) / len(everything):.3f}",

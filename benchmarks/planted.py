@@ -3,7 +3,8 @@
     python -m benchmarks.planted
 
 It uses the second half of the file; the first is for tuning. Recall is over the planted pairs that
-score 3 or more, which is the most that `--exhaustive` could find.
+score 3 or more and differ in more than three words, and a pair counts only if it is written as a
+paraphrase.
 """
 
 import json
@@ -11,10 +12,14 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from rapidfuzz.distance import Levenshtein
+from xopen import xopen
+
 import parejas
 from benchmarks.harness import DATA, SPAIN, WIKIPEDIA, mined, show
-from parejas.corpus.documents import CorpusReader
-from parejas.corpus.sentences import usable_sentences
+from parejas.corpus.sentences import sentences_of
+from parejas.mining.kinds import FEW_WORDS, pair_kind
+from parejas.similarity.words import folded_words
 
 
 def held_out_pairs() -> list[tuple[str, str]]:
@@ -22,7 +27,7 @@ def held_out_pairs() -> list[tuple[str, str]]:
     lines = (DATA / "paraphrase" / "two-translations.tsv").read_text("utf-8").splitlines()
     pairs = []
     for line in lines[len(lines) // 2 :]:
-        one, two = (list(usable_sentences(text, Counter())) for text in line.split("\t"))
+        one, two = (list(sentences_of(text, Counter(), Counter())) for text in line.split("\t"))
         if len(one) == len(two) == 1 and one != two:
             pairs.append((one[0], two[0]))
     return pairs
@@ -37,9 +42,13 @@ def write_corpus(path: Path, texts: list[str], outlets: list[str]) -> Path:
 def main() -> None:
     pairs = held_out_pairs()
     scores = parejas.score(pairs)
-    wanted = {frozenset(p) for p, result in zip(pairs, scores, strict=True) if result.score >= 3}
-    show("Planted pairs, and those that score 3 or more", f"{len(pairs)}, {len(wanted)}")
-    outlets = sorted({document.source for document in CorpusReader(SPAIN, "text")})
+    good = [pair for pair, result in zip(pairs, scores, strict=True) if result.score >= 3]
+    wanted = {frozenset(p) for p in good if Levenshtein.distance(*map(folded_words, p)) > FEW_WORDS}
+    show("Planted; scoring 3 or more; and reworded", f"{len(pairs)}, {len(good)}, {len(wanted)}")
+    labelled = sum(pair_kind(*pair) == "paraphrase" for pair in wanted)
+    show("Of the kind paraphrase", f"{labelled / len(wanted):.3f}")
+    with xopen(SPAIN, encoding="utf-8") as file:
+        outlets = sorted({json.loads(line)["outlet"] for line in file})
     with tempfile.TemporaryDirectory() as folder:
         one = write_corpus(Path(folder, "one.jsonl"), [a for a, _ in pairs], outlets)
         two = write_corpus(

@@ -4,18 +4,18 @@ python -m benchmarks.recall [CORPUS]
 """
 
 from benchmarks.harness import mined, show
-from benchmarks.reference import corpus_argument, reference_run, units
+from benchmarks.reference import corpus_argument, reference_pairs, units
 
 
 def main() -> None:
     corpus = corpus_argument()
-    reference = [pair for pair in reference_run(corpus).pairs if pair["score"] >= 3]
+    reference = reference_pairs(corpus, 3)
     with mined(corpus) as run:
         pairs = run.pairs
-    wanted = units(reference, 3)
-    found = wanted & units(pairs, 3)
+    wanted = units(reference)
+    found = wanted & units(pairs)
     show(
-        "Recall, no copies and each template once",
+        "Recall, each two templates once",
         f"{len(found) / len(wanted):.3f} of {len(wanted)}",
     )
     scores = {pair["pair_id"]: pair["score"] for pair in pairs}

@@ -9,11 +9,16 @@ from typing import Any
 
 from benchmarks.harness import ROOT, SPAIN, Run, mine_into, show
 from parejas import __version__
-from parejas.mining.kinds import skeleton
+from parejas.exporting.finished import FinishedRun
+from parejas.mining.kinds import wording
 from parejas.similarity.scorer import load_scorer
 from parejas.stages.job import weights_digest
+from parejas.stages.provenance import Provenance
+from parejas.stages.select import select_pairs
+from parejas.stages.task import Task, Workplace
 
 MIN_SCORE = 2.5
+Pair = dict[str, Any]
 
 
 def reference_run(corpus: Path) -> Run:
@@ -24,12 +29,26 @@ def reference_run(corpus: Path) -> Run:
     )
 
 
-def units(pairs: list[dict[str, Any]], min_score: float) -> set[frozenset[str]]:
-    """What recall counts: no copies, and each cluster of templates once."""
+def reference_pairs(corpus: Path, min_score: float) -> list[Pair]:
+    """What the reference would have written at a higher minimum, without scoring it all again."""
+    run = FinishedRun(reference_run(corpus).folder)
+    stored, [catalogue] = run.files, run.files["catalogue"]
+    provenance = Provenance(
+        stored["documents"], catalogue, stored["sentences"], stored["occurrences"], {}
+    )
+    task = Task(Workplace(run.shards, load_scorer("fast"), 1, 1), "benchmark")
+    cap = run.settings["pairs_per_sentence"]
+    select_pairs(
+        task, stored["scored"], *stored["families"], vars(provenance), min_score, cap, False
+    )
+    return provenance.pairs(run.shards, run.shards.columns(task.files["selected"])).to_pylist()
+
+
+def units(pairs: list[Pair]) -> set[frozenset[str]]:
+    """What recall counts: each two templates once."""
     return {
-        frozenset((skeleton(pair["sentence1"]), skeleton(pair["sentence2"])))
+        frozenset(" ".join(wording(pair[f"sentence{side}"]).skeleton) for side in (1, 2))
         for pair in pairs
-        if pair["score"] >= min_score and pair["kind"] != "copy"
     }
 
 

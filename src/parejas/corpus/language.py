@@ -4,9 +4,15 @@ import re
 
 import pycld2
 
-from parejas.similarity.words import fold, shipped_idf
+from parejas.similarity.familiarity import FOREIGN
+from parejas.similarity.words import fold, shipped_idf, word_set
 
 COMMON_IDF = 9.0  # A word in one of every 8,000 sentences of Spanish news, or more.
+_FOREIGN = FOREIGN | word_set(
+    "unha non da coa pola nas ás máis tamén xa foron moi onde cando seu súa cun nun dun "
+    "l d qu hi ho seva què molt també perquè"
+)
+_FOREIGN_SPELLING = re.compile("[àèòçãõâêôîû]")
 _LOWER_CASE_WORD = re.compile(r"\b[^\W\dA-ZÁÉÍÓÚÜÑ_][^\W\d_]*")
 
 
@@ -20,7 +26,12 @@ def is_spanish(sentence: str) -> bool:
     language = _language(" ".join(words))
     idf = shipped_idf()
     common = sum(idf[fold(word)] <= COMMON_IDF for word in words) / max(1, len(words))
-    return language == "es" or common >= {"un": 0.6, "en": 1}.get(language, 0.9)
+    if language == "es":
+        return True
+    if _FOREIGN_SPELLING.search(" ".join(words)) or not _FOREIGN.isdisjoint(words):
+        return common >= 0.9 and language == "un"
+    # The detector often takes Spanish for Galician, which has shown none of its own words here.
+    return common >= (0.5 if language in ("un", "gl") else 0.75)
 
 
 def _language(text: str) -> str:

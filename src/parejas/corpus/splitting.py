@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from parejas.corpus.cleaning import CAPITAL, HOLE, LOWER
-from parejas.similarity.words import word_set
+from parejas.similarity.words import MONTHS, word_set
 
 # Short forms that stand before a name, and so do not end a sentence.
 TITLES = word_set(
@@ -21,18 +21,22 @@ BEFORE_NUMBERS = word_set(
 OPENERS = word_set(
     "El La Los Las Un Una Unos Unas En Es Se Su Sus Por Para Pero Sin Con Al Del Este Esta Esto "
     "Estos Estas Ese Esa Eso No Si Lo Le Les Así Además También Desde Tras Según Como Cuando Hay "
-    "Fue Era Ya Hoy Ayer Aunque Durante Después Entre Ahora Ante Mientras Luego Nadie Todo Todos"
+    "Fue Era Ya Hoy Ayer Aunque Durante Después Entre Ahora Ante Mientras Luego Nadie Todo Todos "
+    "Uno Otro Otra Está Están Son Tiene Hace Ha Han Había Cada Muchos Algunos Actualmente Hasta"
 )
 _BOUNDARY = re.compile(
     rf"""
     [.!?…]["'”’»)\]]?["”»)]?\.?[ ](?=[¿¡"'“‘«(\[—–-]{{0,3}}[ ]?[{CAPITAL}0-9{HOLE}])
     | [.!?](?<=[{LOWER}0-9"”»)%][.!?])(?<![ (][a-z]\.)["”»]?   # two paragraphs, glued
       (?=[¿¡“«]|"?[{CAPITAL}][{LOWER} ])
+    | [;"”»)][ ](?=[¿¡][{CAPITAL}]|(?:{"|".join(sorted(OPENERS))})[ ][{LOWER}0-9])  # a stop is missing
     """,
     re.VERBOSE,
 )
+_HEADING = re.compile(rf"(?:[{CAPITAL}0-9,-]{{1,30}} ){{2,30}}+(?=([{CAPITAL}][{LOWER}]+) )")
 _WORD_BEFORE = re.compile(r"\w*$")
 _WORD_AFTER = re.compile(r"\w*")
+_DATE = re.compile(rf"[\d/ -]{{1,12}}(?:de )?(?:{'|'.join(MONTHS)})", re.IGNORECASE)
 _ERAS = ("a. C", "d. C", " a.C", " d.C")
 
 
@@ -40,14 +44,28 @@ def split_sentences(paragraph: str) -> Iterator[str]:
     start = 0
     for boundary in _BOUNDARY.finditer(paragraph):
         if _ends(paragraph, start, boundary):
-            yield paragraph[start : boundary.end()].rstrip()
+            yield from _without_heading(paragraph[start : boundary.end()].rstrip())
             start = boundary.end()
     if start < len(paragraph):
-        yield paragraph[start:]
+        yield from _without_heading(paragraph[start:])
+
+
+def _without_heading(sentence: str) -> list[str]:
+    """A heading in capitals has no stop to end it."""
+    heading = _HEADING.match(sentence)
+    if heading and heading[1] in OPENERS:
+        return [sentence[: heading.end() - 1], sentence[heading.end() :]]
+    return [sentence]
 
 
 def _ends(paragraph: str, start: int, boundary: re.Match[str]) -> bool:
     mark, stop = boundary[0].rstrip(), boundary.start()
+    if mark in ('"', "”", "»", ")"):  # It must close something, and not number an item of a list.
+        before = paragraph[max(start, stop - 500) : stop]
+        opened = before.count('"') % 2 if mark == '"' else mark != ")" or "(" in before
+        return bool(opened) and stop - start > 30 and paragraph[stop + 2] not in "¿¡"
+    if mark == "." and paragraph[stop + 2] in "-–—" and _DATE.fullmatch(paragraph, start, stop):
+        return False  # "12 de julio. - Dimite el ministro."
     if mark != ".":
         # An omission in a quotation, or an exclamation in brackets.
         return not (mark[1:2] in (")", "]") and mark[-1] != "." and paragraph[stop - 1] in ".([")
