@@ -41,12 +41,12 @@ def splitting_f1(split: Callable[[str], Iterable[str]], name: str, half: int) ->
     return "  ".join(f"{2 * right / (found + len(gold)):.4f}" for right in (right_ends, whole))
 
 
-def snippets_right() -> list[bool]:
+def snippets_right(unfiltered: bool) -> list[bool]:
     folder = DATA / "formats" / "html"
     verdicts = []
     for snippets in json.loads((folder / "expected.json").read_bytes()).values():
         text = " ".join(
-            parejas.sentences(folder / f"{snippets['file']}.gz", all=True, progress=False)
+            parejas.sentences(folder / f"{snippets['file']}.gz", all=unfiltered, progress=False)
         )
         verdicts.append([normalise(snippet) in text for snippet in snippets["with"]])
         verdicts.append([normalise(snippet) not in text for snippet in snippets["without"]])
@@ -57,5 +57,6 @@ if __name__ == "__main__":
     for name, split in itertools.product(("ancora", "gsd"), (split_sentences, one_line_regex)):
         figures = splitting_f1(split, name, sys.argv[1:] != ["first"])
         show(f"{name}, {split.__name__}: F1 of ends, and of whole sentences", figures)
-    verdicts = snippets_right()
-    show("HTML snippets", f"{sum(verdicts)} of {len(verdicts)}")
+    for name, unfiltered in {"HTML snippets": False, "The same with --all": True}.items():
+        verdicts = snippets_right(unfiltered)
+        show(name, f"{sum(verdicts)} of {len(verdicts)}")

@@ -3,11 +3,20 @@
 import json
 import subprocess
 import sys
+import threading
 import time
+from collections import Counter
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
+
+from parejas.corpus.documents import read_documents, rendered
+from parejas.corpus.locating import locate
+from parejas.corpus.sentences import sentences_of
+from parejas.corpus.tally import Tally
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "noticias.jsonl"
@@ -39,6 +48,60 @@ def command(*arguments, **options):
 def write_jsonl(path, records):
     path.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
     return path
+
+
+def read_counted(path, **fields):
+    """A corpus's documents, and the tally of its records."""
+    corpus, tally = locate(str(path), fields), Tally()
+    raw = [d for piece in corpus.files for d in read_documents(piece, corpus.name, tally)]
+    return list(filter(None, (rendered(document, tally) for document in raw))), tally
+
+
+def read(path, **fields):
+    return read_counted(path, **fields)[0]
+
+
+def sentences_in(text, filtered=True):
+    return list(sentences_of(text, Counter(), Counter(), filtered))
+
+
+def web_page(*paragraphs):
+    article = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    return (
+        '<html><head><meta charset="utf-8"><title>Noticia</title></head><body>'
+        f'<nav><a href="/">Portada del diario</a></nav><article>{article}</article>'
+        "<footer>Todos los derechos reservados.</footer></body></html>"
+    )
+
+
+@contextmanager
+def serving(routes):
+    """A server on loopback. A route is a body, or a function from the request to an answer."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests.append((self.path, self.headers))
+            route = routes.get(self.path, lambda request: (404, {}, ""))
+            status, headers, body = route(self) if callable(route) else (200, {}, route)
+            body = body.encode() if isinstance(body, str) else body
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(body)} | headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.paths = lambda: [path for path, _ in server.requests]
+        server.handle_error = lambda *arguments: None  # Clients hang up on purpose.
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 def pairs_in(run):

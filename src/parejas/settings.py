@@ -26,7 +26,7 @@ class Settings(BaseModel):
     gold: list[str] = []
     gold_scale: Literal[4, 5] = 4
     min_score: float = Field(3.0, ge=0, le=4)
-    recall: float = Field(0.98, gt=0, le=1)
+    recall: float = Field(0.97, gt=0, le=1)
     exhaustive: bool = False
     same_document: bool = False
     different_outlets: bool = False

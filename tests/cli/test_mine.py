@@ -15,14 +15,15 @@ def test_the_terminal_shows_stages_and_a_summary_and_no_logs(demo):
     stages = [line[:24].strip() for line in result.stderr.splitlines() if "Fetching" not in line]
     assert stages[3:] == [
         *("read", "split", "drop duplicates", "sketch", "find neighbours"),
-        *("gate", "score", "write", "report"),
+        *("gate", "score", "select", "write", "report"),
     ]
 
 
 def test_pairs_say_where_each_side_came_from(demo):
     records = pd.read_json(EXAMPLE, lines=True).set_index("id")
     pairs = pairs_in(demo[0])
-    assert sum(pair["kind"] == "paraphrase" for pair in pairs) >= 8
+    assert len(pairs) >= 8
+    assert {pair["kind"] for pair in pairs} == {"paraphrase"}
     for pair in pairs:
         assert pair["score"] >= 3
         assert pair["document1_id"] != pair["document2_id"]
@@ -47,7 +48,7 @@ def test_pairs_load_in_pandas_duckdb_and_datasets(demo, tmp_path):
     ("arguments", "message"),
     [
         (["absent.jsonl"], "absent.jsonl does not exist"),
-        (["."], "is not a file"),
+        (["absent/*.csv"], "has no corpus file"),
         (["empty.jsonl"], "empty.jsonl is empty"),
         ([EXAMPLE, "--against", "empty.jsonl"], "empty.jsonl is empty"),
         ([EXAMPLE, "--text-field", "cuerpo"], 'noticias.jsonl, line 1: no "cuerpo" field'),

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parejas.corpus.splitting import normalise, split_sentences
+from parejas.corpus.cleaning import normalise
+from parejas.corpus.splitting import split_sentences
+from tests.support import sentences_in
 
 
 @pytest.mark.parametrize(
@@ -14,6 +16,9 @@ from parejas.corpus.splitting import normalise, split_sentences
         ["Se fundó en el 44 a. C. junto al río.", "Ardió en el 12 d. C.", "Nadie lo rehízo."],
         ["¿Quién paga?", "¡Nadie lo sabe!", "«¿Y ahora qué?», preguntó."],
         ['Dijo: "Me voy."', "Y se fue."],
+        ["ARDE UN ALMACÉN", "El fuego empezó de noche;", "Los vecinos avisaron."],
+        ["Ganaron Lugo; La Rioja; y El Hierro."],
+        ["12 de julio. - Dimite el ministro."],
         ["Está en datos.example.org desde ayer."],
     ],
 )
@@ -22,7 +27,7 @@ def test_sentences_are_found_again_after_joining(sentences):
 
 
 def test_glued_paragraphs_and_line_breaks_end_a_sentence():
-    assert list(split_sentences("Un titular\r\nHubo retraso.El buque zarpó.")) == [
+    assert sentences_in("Un titular\r\nHubo retraso.El buque zarpó.", filtered=False) == [
         "Un titular",
         "Hubo retraso.",
         "El buque zarpó.",
@@ -35,7 +40,7 @@ def test_one_spelling_of_accents_and_spaces():
 
 @given(st.text('abAB .!?¿«»"\nñ1', max_size=80))
 def test_splitting_loses_nothing_but_spaces(text):
-    sentences = list(split_sentences(text))
+    sentences = list(split_sentences(normalise(text)))
     assert all(sentences)
     assert "".join("".join(sentences).split()) == "".join(text.split())
 

@@ -10,7 +10,7 @@ from prefect.client.schemas.sorting import FlowRunSort
 
 import parejas
 from parejas.corpus.cleaning import normalise
-from parejas.corpus.sentences import MIN_WORDS
+from parejas.mining.kinds import pair_kind
 from parejas.similarity.export import sample_sentences
 from tests.support import (
     EXAMPLE,
@@ -19,12 +19,13 @@ from tests.support import (
     TRAIN,
     cases,
     pairs_in,
+    sentences_in,
     texts_in,
     wait_until,
     write_jsonl,
 )
 
-UNRELATED = [text for text in sample_sentences()[0] if len(text.split()) >= MIN_WORDS]
+UNRELATED = [text for text in sample_sentences()[0] if sentences_in(text) == [text]]
 
 
 def latest_flow_run():
@@ -58,7 +59,7 @@ def test_one_worker_and_an_exhaustive_search_write_the_same_rows(mine, demo):
             tasks = client.read_task_runs(flow_run_filter=flow_run)
         return {task.name.rsplit("-", 1)[0] for task in tasks if task.state.is_completed()}
 
-    wait_until(lambda: len(stages()) == 9)
+    wait_until(lambda: len(stages()) == 10)
     assert stages() > {"read", "sketch", "gate", "score", "report"}
 
 
@@ -160,13 +161,13 @@ def test_documents_are_known_by_url_or_content_and_every_drop_is_counted(mine, t
     [fire] = [pair for pair in pairs_in(run) if pair["sentence1"] in FIRE]
     assert {fire["date1"], fire["date2"]} == {date(2024, 1, 1), None}
     assert report.documents.dropped == {
-        "a later file has the same URL": 1,
+        "there is a later version": 1,
         "the same document again": 1,
         "empty text": 1,
-        'no "text" field': 1,
+        "no text field": 1,
     }
     assert report.sentences.dropped == {
-        "fewer than 4 words": 1,
+        "fewer than 3 words": 1,
         "more than 2,000 characters": 1,
         "a sentence seen before": 1,
     }
@@ -194,6 +195,8 @@ def test_planted_paraphrases_pass_the_gate_in_real_news_with_a_large_template(mi
     planted = [list(map(normalise, line.split("\t"))) for line in lines]
     planted = [pair for pair in planted if len(set(pair)) == 2]
     planted = [pair for pair in planted if not any(mark in t[:-2] for t in pair for mark in ".?!")]
+    planted = [pair for pair in planted if pair_kind(*pair) == "paraphrase"]
+    planted = [pair for pair in planted if all(sentences_in(text) == [text] for text in pair)]
     wanted = {
         frozenset(p) for p, s in zip(planted, parejas.score(planted), strict=True) if s.score >= 3
     }
@@ -208,3 +211,33 @@ def test_planted_paraphrases_pass_the_gate_in_real_news_with_a_large_template(mi
     ids = [pair["pair_id"] for pair in pairs_in(run)]
     assert len(set(ids)) == len(ids) == report.pairs.kept == sum(report.kinds.values())
     assert json.loads((run / "report.json").read_text()) == report.model_dump(mode="json")
+
+
+def test_other_kinds_are_counted_and_a_setting_brings_them_back(mine, tmp_path):
+    near_copy = FIRE[0].replace("la noche", "esa noche")
+    longer = f"Tras muchas horas de espera, el portavoz confirmó que {TRAIN[0].lower()}"
+    weather = [f"Mañana se esperan {n} grados de máxima en la costa del norte." for n in (18, 19)]
+    corpus = tmp_path / "a.txt"
+    corpus.write_text("\n".join([*FIRE, near_copy, TRAIN[0], longer, *weather]), "utf-8")
+    run, report = mine(corpus)
+    assert texts_in(run) in ({frozenset(FIRE)}, {frozenset((near_copy, FIRE[1]))})
+    assert report.other_kinds == {"copy": 1, "contains": 1, "template": 1}
+    _, report = mine(corpus, kinds=["copy", "contains", "template"], min_score=2)
+    assert report.kinds == {"copy": 1, "contains": 1, "template": 1}
+
+
+def test_a_syndicated_article_counts_as_one_and_boilerplate_is_dropped(mine, tmp_path):
+    body, footer = " ".join(UNRELATED[:6]), UNRELATED[6]
+    records = [{"text": f"{body} {text}", "outlet": text[:9]} for text in FIRE]
+    records += [{"text": f"{text} {footer}", "outlet": "a"} for text in [*TRAIN, *PRICES]]
+    run, report = mine(write_jsonl(tmp_path / "a.jsonl", records))
+    assert texts_in(run) == {frozenset(TRAIN), frozenset(PRICES)}
+    assert report.syndicated == 1
+    assert report.sentences.dropped["a line that its outlet has in 4 articles or more"] == 4
+
+
+def test_a_dump_in_another_language_is_read_and_its_drops_are_counted(mine, data):
+    run, report = mine(data / "wikipedia/pages-articles-p2566p2583.multistream.xml.bz2")
+    assert report.documents.kept > 0
+    assert report.sentences.dropped["not Spanish"] > 100
+    assert pairs_in(run) == []

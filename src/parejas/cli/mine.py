@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser)
     add("--out", required=True, type=Path, metavar="RUN", help="a new folder, or a run to resume")
     add("--min-score", type=float, metavar="S", help="keep pairs that score S or more (default 3)")
-    add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.98)")
+    add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.97)")
     add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
     add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
     add_scale(parser, "--gold-scale", "gold's")

@@ -2,7 +2,11 @@
 
 import logging
 import re
-from typing import NamedTuple
+import warnings
+from functools import cache
+from typing import Any, NamedTuple
+
+from parejas.corpus.cleaning import POINTER
 
 MAX_PAGE = 10_000_000
 MAX_ELEMENTS = 100_000
@@ -22,21 +26,25 @@ class Article(NamedTuple):
     date: str | None
 
 
-def page_text(content: bytes) -> str:
-    from trafilatura.utils import detect_encoding
+@cache
+def _trafilatura() -> Any:
+    with warnings.catch_warnings(action="ignore"):  # about SOCKS proxies, which we do not use
+        import trafilatura
+    for name in ("trafilatura", "htmldate"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    return trafilatura
 
-    return content.decode((detect_encoding(content) or ["utf-8"])[0], errors="replace")
+
+def page_text(content: bytes) -> str:
+    encodings = _trafilatura().utils.detect_encoding(content)
+    return content.decode((encodings or ["utf-8"])[0], errors="replace")
 
 
 def article_of(page: str, url: str | None = None) -> Article | None:
     """None for a page without an article. Raises ValueError past the limit."""
-    import trafilatura
-
     if page.count("<") > 2 * MAX_ELEMENTS:
         raise ValueError(f"a page of more than {MAX_ELEMENTS:,} elements")
-    for name in ("trafilatura", "htmldate"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)
-    found = trafilatura.bare_extraction(
+    found = _trafilatura().bare_extraction(
         page,
         url=url,
         fast=True,
@@ -47,6 +55,9 @@ def article_of(page: str, url: str | None = None) -> Article | None:
         # A wider search takes any year on the page for the date.
         date_extraction_params={"extensive_search": False, "original_date": True},
     )
-    if not isinstance(found, trafilatura.settings.Document) or not found.text:
+    if not found or not found.text:
         return None
-    return Article(_BULLET.sub("", found.text), found.title, url or found.url, found.date)
+    lines = [line for line in _BULLET.sub("", found.text).split("\n") if not POINTER.match(line)]
+    while lines[1:] and lines[-1].count(" ") < 2 and lines[-1][-1:].isalpha():
+        lines.pop()  # The heading of a box of links that was left out.
+    return Article("\n".join(lines), found.title, url or found.url, found.date)

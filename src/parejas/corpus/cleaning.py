@@ -8,6 +8,12 @@ from collections import Counter
 HOLE = "\ufffc"  # stands for words that could not be rendered
 CAPITAL = "A-ZÁÉÍÓÚÜÑÀÈÒÇ"
 LOWER = "a-záéíóúüñ"
+POINTER = re.compile(
+    r"\W{0,3}((le[ae]r?|ve[ar]?|mir[aá]|leé) (también|más|además)|(también )?[tl]e (puede|podría) "
+    r"interesar|[tl]e (interesa|recomendamos)( leer)?|más información|relacionad[ao]s?"
+    r"|noticias? relacionadas?) ?[:|]",
+    re.IGNORECASE,
+)
 
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from parejas.corpus.cleaning import CAPITAL, HOLE, paragraphs_of
+from parejas.corpus.cleaning import CAPITAL, HOLE, POINTER, paragraphs_of
 from parejas.corpus.language import is_spanish
 from parejas.corpus.splitting import split_sentences
 
@@ -23,12 +23,6 @@ _CAPTION = re.compile(
     | ^(?:Foto|Imagen|Fotografía)\ de\ archivo
     """.replace("EUROPA PRESS", r"EUROPA\ PRESS").replace("Europa Press", r"Europa\ Press"),
     re.VERBOSE,
-)
-_POINTER = re.compile(
-    r"\W{0,3}((le[ae]r?|ve[ar]?|mir[aá]|leé) (también|más|además)|(también )?[tl]e (puede|podría) "
-    r"interesar|[tl]e (interesa|recomendamos)( leer)?|más información|relacionad[ao]s?"
-    r"|noticias? relacionadas?) ?[:|]",
-    re.IGNORECASE,
 )
 _MARKS = re.compile(r"[{}|↑<>=\\\ufffd]|\[\[|\]\]|://|\.com/|\[email|ISBN")
 _ENDING = re.compile(r"[.!?…][\"'”’»)]{0,3}$")
@@ -73,7 +67,7 @@ def _fault(sentence: str, stops: bool, capitals: bool) -> str | None:
         return FRAGMENT
     if capitals and sentence[0].islower() and sentence.partition(" ")[0].islower():
         return FRAGMENT
-    if _POINTER.match(sentence):
+    if POINTER.match(sentence):
         return "a pointer to another article"
     if _is_caption(sentence):
         return "a caption"

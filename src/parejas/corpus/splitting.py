@@ -29,7 +29,8 @@ _BOUNDARY = re.compile(
     [.!?…]["'”’»)\]]?["”»)]?\.?[ ](?=[¿¡"'“‘«(\[—–-]{{0,3}}[ ]?[{CAPITAL}0-9{HOLE}])
     | [.!?](?<=[{LOWER}0-9"”»)%][.!?])(?<![ (][a-z]\.)["”»]?   # two paragraphs, glued
       (?=[¿¡“«]|"?[{CAPITAL}][{LOWER} ])
-    | [;"”»)][ ](?=[¿¡][{CAPITAL}]|(?:{"|".join(sorted(OPENERS))})[ ][{LOWER}0-9])  # a stop is missing
+    | [;"”»)][ ]   # the stop is missing
+      (?=[¿¡][{CAPITAL}]|(?:{"|".join(sorted(OPENERS))})[ ][{LOWER}0-9])
     """,
     re.VERBOSE,
 )

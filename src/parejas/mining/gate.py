@@ -68,7 +68,7 @@ def hit_rates(sample: Evidence) -> Floats:
     return np.minimum(1, rates)
 
 
-def _fit_curve(log_rank: Floats, scored: Floats, hits: Floats) -> Floats:
+def _fit_curve(log_rank: Floats, scored: Ints, hits: Ints) -> Floats:
     from scipy.optimize import minimize  # Slow to import, and only the driver needs it.
 
     def curve(parameters: Floats) -> Floats:

@@ -38,4 +38,5 @@ def stock_margins(couples: Ints, same_source: Flags) -> Floats:
 
 
 def believed(scores: Floats, margin: Floats, min_score: float) -> Flags:
-    return scores >= np.maximum(min_score, np.minimum(min(min_score, 3) + margin, HIGHEST_BAR))
+    bars: Floats = np.minimum(min(min_score, 3) + margin, HIGHEST_BAR)
+    return scores >= np.maximum(min_score, bars)
