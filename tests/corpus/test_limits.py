@@ -20,7 +20,11 @@ def dump_with(text):
 
 
 INPUTS = {
-    "expansion.jsonl.gz": (lambda: gzip.compress(b" " * (1 << 24)) * 500, 2, "expands past"),
+    "expansion.jsonl.gz": (
+        lambda: gzip.compress((b" " * 1023 + b"\n") * 16_000) * 500,
+        2,
+        "expands past",
+    ),
     "record.jsonl": (lambda: b"a" * 60_000_000 + b"\n" + EXAMPLE.read_bytes(), 0, "more than"),
     "nesting.json": (lambda: b'[{"text": ' + b"[" * 500_000, 2, "nested too deeply"),
     "templates.xml": (lambda: dump_with("{{a|" * 200_000), 0, "nested more than 100"),

@@ -30,7 +30,11 @@ SPOKEN = "“No vamos a cerrar ninguna escuela rural este curso”"
             "En Soria habrá nieve y 2 grados de máxima.",
             "template",
         ),
-        (f"{SPOKEN}, dijo la consejera.", f"{SPOKEN}, ha prometido Educación.", "contains"),
+        (
+            f"{SPOKEN}, dijo la consejera.",
+            f"{SPOKEN}, ha prometido esta mañana el departamento.",
+            "contains",
+        ),
         (
             BASE,
             "Los consejeros dieron luz verde a reformar el puerto tras oír al barrio",

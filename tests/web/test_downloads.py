@@ -35,7 +35,7 @@ def test_a_broken_download_resumes_and_a_whole_one_is_not_fetched_again(tmp_path
 def test_a_wrong_or_missing_dump_leaves_no_file(tmp_path, day, message):
     with mirror(CONTENT[::-1]) as server, pytest.raises(parejas.ParejasError, match=message):
         parejas.download(day, tmp_path, contact="a@example.org", mirror=server.url)
-    assert not list(tmp_path.glob("*.bz2*"))
+    assert not list(tmp_path.glob("*.bz2")) + list(tmp_path.glob(".*.partial"))
 
 
 def test_a_corpus_by_url_whose_secrets_stay_out_of_messages(tmp_path, monkeypatch):

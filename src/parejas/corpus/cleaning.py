@@ -46,7 +46,7 @@ _PROSE = re.compile(rf"(?: [{LOWER}]+,?){{4}} ")
 _BYLINE = re.compile(r"\s*Por:? [^\n\[]{3,60}\[email\sprotected\][^\n]{0,30}?\d\d? ?[ap]m\b")
 _NAME = rf"[{CAPITAL}][\w'’]*(?:\.[{CAPITAL}]+)*"
 _PLACE = rf"{_NAME}(?:(?:[,/]| del?| las?| los| y|\.(?= UU))? ?(?<=[\x20/,]){_NAME}){{0,6}}"
-_WHEN = r"(?:, \d\d? (?:de )?\w{3,10}\.?(?: (?:de )?\d{4})?)?"
+_WHEN = r"(?:, \d\d?(?: (?:de )?\w{3,10}\.?(?: (?:de )?\d{4})?)?)?"
 _AGENCY = (
     r"\((?:EFE|AP|AFP|ANSA|DPA|dpa|REUTERS|Reuters|EUROPA PRESS|Europa Press|CNN[^()]{0,12})\)"
 )

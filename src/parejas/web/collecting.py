@@ -190,8 +190,8 @@ class _Run:
                 raise Refused("a page with no article")
         except Refused as error:
             self._skip(link.url, str(error))
+            self._claimed.difference_update(urls)
             if isinstance(error, Failed):
-                self._claimed.difference_update(urls)
                 self._collection.put_off(link.url)
             elif isinstance(error, Forbidden) or not urls:
                 self._collection.forget(link.url)
