@@ -1,6 +1,8 @@
 import csv
+import gzip
 import io
 import json
+import textwrap
 
 import openpyxl
 import pyarrow as pa
@@ -101,3 +103,42 @@ def test_every_real_file_is_read_with_no_settings(data):
         assert not tally.broken, file
         assert documents or file.name == "disambiguation.xml"
     assert len(list(parejas.sentences(data / "formats/news-cp1252.csv", progress=False))) > 20
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", "\n".join(json.dumps({"articles": [record]}) for record in RECORDS)),
+        ("a.json", json.dumps({"articles": RECORDS[:3], "tags": ["a"], "news": RECORDS[3:]})),
+        ("a.jsonl", json.dumps(RECORDS, indent=1)),
+    ],
+    ids=["pages", "two arrays", "misnamed"],
+)
+def test_every_array_of_a_file_is_read(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert facts(tmp_path / name) == facts(EXAMPLE)
+
+
+def test_parquet_that_was_compressed_afterwards(tmp_path):
+    pq.write_table(pa.Table.from_pylist(RECORDS), tmp_path / "a.parquet.gz", compression="gzip")
+    (tmp_path / "b.parquet.gz").write_bytes(gzip.compress((tmp_path / "a.parquet.gz").read_bytes()))
+    assert facts(tmp_path / "a.parquet.gz") == facts(tmp_path / "b.parquet.gz") == facts(EXAMPLE)
+
+
+def test_wrapped_lines_of_plain_text_are_one_document(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{textwrap.fill(FIRE[1], 50)}\n{TRAIN[0]}", "utf-8")
+    assert [(d.record, d.text) for d in read(tmp_path / "a.txt")] == [
+        ("1", FIRE[1]),
+        ("3", TRAIN[0]),
+    ]
+
+
+def test_a_sheet_of_articles_under_another_name_is_not_passed_over(tmp_path):
+    book = openpyxl.Workbook()
+    other = book.create_sheet("Otra")
+    for sheet, name in ((book.active, "texto"), (other, "nota")):
+        for text in (name, *PARAGRAPHS):
+            sheet.append([text])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(parejas.InputError, match=r"sheet Otra.*It has: nota"):
+        read(tmp_path / "a.xlsx")

@@ -67,3 +67,17 @@ def test_the_command_prints_what_mining_sees_and_counts_the_rest(tmp_path):
     assert "Dropped 1 of 4 sentences: fewer than 3 words" in result.stderr
     everything = parejas.sentences(corpus, all=True, text_field="nota")
     assert list(everything) == [TRAIN[0], "Sí.", FIRE[0], FIRE[0]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "El BBVA - Sabadell sería el segundo banco del país.",
+        "Real Oviedo (España) - Oporto será la final del torneo.",
+        "Así lo indica una encuesta de Reuters/Ipsos publicada el martes.",
+        "El director de la película (estrenada en 1998) El abuelo murió ayer.",
+        "El ministro, que llegó ayer por la tarde a la capital de\nEspaña, anunció una reforma.",
+    ],
+)
+def test_a_sentence_that_only_looks_like_a_dateline_a_caption_or_two_stays_whole(text):
+    assert sentences_in(text) == [text.replace("\n", " ")]

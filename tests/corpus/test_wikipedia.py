@@ -81,3 +81,13 @@ def test_the_parts_of_a_multistream_dump_hold_each_page_once_and_outlive_a_bad_o
     found = [d.page_id for part in parts for d in read_documents(Piece(path, part=part), "", tally)]
     assert found == [1, 2, 4, 5, 6, 7, 8]
     assert tally.dropped == {"the rest of a damaged file": 1}
+
+
+@pytest.mark.parametrize("damaged", [0, 1, 2])
+def test_a_page_that_lost_its_start_costs_only_itself(tmp_path, damaged):
+    pages = [page(f"Texto {n}.", f"P{n}", n) for n in range(3)]
+    pages[damaged] = pages[damaged].replace("<page>", "<pa#e>")
+    documents, tally = read_counted(write_dump(tmp_path, *pages))
+    expected = [(f"P{n}", f"Texto {n}.") for n in range(3) if n != damaged]
+    assert [(document.title, document.text) for document in documents] == expected
+    assert f'the page "P{damaged}"' in tally.problems[0]

@@ -49,6 +49,8 @@ def test_a_hugging_face_folder_loads_and_its_card_gives_credit(run, tmp_path):
     assert loaded.num_rows == {split: count for split, count in result.rows.items() if count}
     card = (out / "README.md").read_text("utf-8")
     assert all(part in card for part in (f"| {source} | CC0 |", DEFAULT_MODEL, "from a model"))
+    files = parejas.export(run, out, format="huggingface", overwrite=True).files
+    assert {file for file in out.rglob("*") if file.is_file()} == set(files)
 
 
 def test_text_stays_text_in_a_spreadsheet_and_a_card(mine, tmp_path):
@@ -77,7 +79,12 @@ def test_filters_and_a_seeded_draw(run):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.txt", "{}\n"), ("STS.input.a.txt", "Otra cosa.\t{}\n"), ("a.csv", 'id,frase\n1,"{}"\n')],
+    [
+        ("a.txt", "{}\n"),
+        ("STS.input.a.txt", "Otra cosa.\t{}\n"),
+        ("a.csv", 'id,frase\n1,"{}"\n'),
+        ("a.jsonl", '{{"a": {{"es": "{}"}}}}'),
+    ],
 )
 def test_a_near_copy_of_an_excluded_sentence_is_dropped(run, tmp_path, name, content):
     pairs = pairs_in(run)

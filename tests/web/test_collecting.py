@@ -120,3 +120,22 @@ def test_which_addresses_are_private(address):
     """Nothing is contacted."""
     assert not is_public(ip_address(address))
     assert is_public(ip_address("93.184.0.1"))
+
+
+def test_articles_behind_a_temporary_notice_or_cut_short_are_fetched_later(tmp_path):
+    away = dict.fromkeys(["/a", "/b"], lambda request: (302, {"Location": "/notice"}, ""))
+    cut = gzip.compress(PAGE.encode())[:-40]
+    routes = {"/feed": rss("/a", "/b", "/c"), "/notice": PAGE, "/c": cut} | away
+    with serving(routes) as server:
+        collect(server, tmp_path)
+        routes |= dict.fromkeys(["/a", "/b", "/c"], PAGE)
+        assert collect(server, tmp_path).articles == 3
+
+
+def test_the_encoding_that_the_server_declares_is_used(tmp_path):
+    page = PAGE.replace('<meta charset="utf-8">', "").replace("por ciento", "€")
+    headers = {"Content-Type": "text/html; charset=iso-8859-15"}
+    routes = {"/feed": rss("/a"), "/a": lambda request: (200, headers, page.encode("iso-8859-15"))}
+    with serving(routes) as server:
+        collect(server, tmp_path)
+    assert "un cinco € el año pasado" in read(tmp_path)[0].text

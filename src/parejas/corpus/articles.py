@@ -6,7 +6,10 @@ import warnings
 from functools import cache
 from typing import Any, NamedTuple
 
+from w3lib.encoding import html_to_unicode
+
 from parejas.corpus.cleaning import POINTER
+from parejas.corpus.text import encoding_of
 
 MAX_PAGE = 10_000_000
 MAX_ELEMENTS = 100_000
@@ -35,9 +38,8 @@ def _trafilatura() -> Any:
     return trafilatura
 
 
-def page_text(content: bytes) -> str:
-    encodings = _trafilatura().utils.detect_encoding(content)
-    return content.decode((encodings or ["utf-8"])[0], errors="replace")
+def page_text(content: bytes, content_type: str | None = None) -> str:
+    return html_to_unicode(content_type, content, auto_detect_fun=encoding_of)[1]
 
 
 def article_of(page: str, url: str | None = None) -> Article | None:

@@ -62,7 +62,15 @@ _DATELINE = re.compile(
     re.VERBOSE,
 )
 _SPACE_BEFORE_MARK = re.compile(r" (?=[.,;](?: |$))")
-_WRAPPED = re.compile(rf"\n(?<=[{LOWER},]\n)(?<=[^\n]{{40}}\n)(?=[{LOWER}])")
+_SURE_DATELINE = re.compile(rf"[{CAPITAL}]{{3}}|.*(?:[.,] ?[-–—]|{_AGENCY})")
+# A line break inside a sentence: before a small letter, or after a word that cannot end one.
+WRAPPED = re.compile(
+    rf"""\n(?<=[{LOWER},]\n)(?<=[^\n]{{40}}\n)
+    (?: (?=[{LOWER}])
+      | (?: (?<=\ [ay]\n) | (?<=\ (?:de|el|la|en|al|un|su)\n)
+          | (?<=\ (?:del|los|las|con|por|que|una)\n) ) (?=\w) )""",
+    re.VERBOSE,
+)
 
 
 def normalise(text: str) -> str:
@@ -99,9 +107,13 @@ def paragraphs_of(text: str, removed: Counter[str]) -> list[str]:
     if ");" in text or "}" in text:
         text = _without_code(text, removed)
 
-    paragraphs = list(filter(None, map(normalise, _WRAPPED.sub(" ", text).splitlines())))
+    paragraphs = list(filter(None, map(normalise, WRAPPED.sub(" ", text).splitlines())))
     for number, paragraph in enumerate(paragraphs):
-        if number < 4 and (dateline := _DATELINE.match(paragraph, 0, 150)) and dateline[0]:
+        if (
+            number < 4
+            and (dateline := _DATELINE.match(paragraph, 0, 150))
+            and _SURE_DATELINE.match(dateline[0])
+        ):
             paragraph = paragraph[dateline.end() :]
             removed["datelines"] += 1
         paragraphs[number] = _SPACE_BEFORE_MARK.sub("", paragraph)

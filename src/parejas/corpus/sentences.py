@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from parejas.corpus.cleaning import CAPITAL, HOLE, POINTER, paragraphs_of
+from parejas.corpus.cleaning import CAPITAL, HOLE, LOWER, POINTER, paragraphs_of
 from parejas.corpus.language import is_spanish
 from parejas.corpus.splitting import split_sentences
 
@@ -18,7 +18,7 @@ _CAPTION = re.compile(
     rf"""
     (?:^|[(.|/]\ ?)(?:Foto(?:grafía)?s?|FOTOS?|Imagen|IMAGEN|Créditos?|Pie\ de\ foto)
         (?:\ de\ archivo)?\ ?[:|/]
-    | \b{_AGENCY}\ ?/\ ?[{CAPITAL}][^.]{{0,50}}\.?$
+    | (?<![{LOWER}]\ )\b{_AGENCY}\ ?/\ ?[{CAPITAL}][^.]{{0,50}}\.?$
     | [|/]\ ?{_AGENCY}(?:\ Images)?\)?\.?$
     | ^(?:Foto|Imagen|Fotografía)\ de\ archivo
     """.replace("EUROPA PRESS", r"EUROPA\ PRESS").replace("Europa Press", r"Europa\ Press"),

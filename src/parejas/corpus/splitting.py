@@ -64,6 +64,9 @@ def _ends(paragraph: str, start: int, boundary: re.Match[str]) -> bool:
     if mark in ('"', "”", "»", ")"):  # It must close something, and not number an item of a list.
         before = paragraph[max(start, stop - 500) : stop]
         opened = before.count('"') % 2 if mark == '"' else mark != ")" or "(" in before
+        # "La película (1998) El abuelo": an article may start a title.
+        if mark == ")" and paragraph.startswith(("El ", "La ", "Los ", "Las ", "Un"), stop + 2):
+            return False
         return bool(opened) and stop - start > 30 and paragraph[stop + 2] not in "¿¡"
     if mark == "." and paragraph[stop + 2] in "-–—" and _DATE.fullmatch(paragraph, start, stop):
         return False  # "12 de julio. - Dimite el ministro."

@@ -59,8 +59,11 @@ def _texts(path: Path) -> Iterator[str]:
         cells: Iterable[object] = (c for _, line in numbered_lines(path) for c in line.split("\t"))
     else:
         cells = (cell for row in rows for cell in row.cells.values())
-    for cell in cells:
-        for text in cell if isinstance(cell, list) else [cell]:
-            if isinstance(text, str):
-                yield normalise(text)
-                yield from sentences_of(text, Counter(), Counter(), filtered=False)
+    waiting = list(cells)
+    while waiting:
+        cell = waiting.pop()
+        if isinstance(cell, str):
+            yield normalise(cell)
+            yield from sentences_of(cell, Counter(), Counter(), filtered=False)
+        elif isinstance(cell, dict | list):
+            waiting += cell.values() if isinstance(cell, dict) else cell

@@ -34,7 +34,10 @@ def export_run(
     files = {split: files_for(out, format, split) for split in (NAMES if request.splits else [""])}
     cards = [out / "README.md"] if format == "huggingface" else []
     targets = [*(file for own in files.values() for file in own), *cards]
-    _require_free(targets, run, request.overwrite)
+    # An earlier export's test split would share pairs with this one's only split.
+    earlier = NAMES[1:] if cards and not request.splits else ()
+    stale = [file for split in earlier for file in files_for(out, format, split)]
+    _require_free(targets + stale, run, request.overwrite)
 
     choice = Choice(run, request)
     table, sources = _table(choice, threads, say)
@@ -53,6 +56,8 @@ def export_run(
                 write(part, finished.enter_context(whole(file)))
         for file in cards:
             finished.enter_context(whole(file)).write_text(card(choice, rows, sources), "utf-8")
+    for file in stale:
+        file.unlink(missing_ok=True)
     return Exported(step, rows, targets)
 
 

@@ -125,19 +125,23 @@ class _Run:
     def __init__(self, robot: Robot, collection: Collection, say: Callable[[str], None]) -> None:
         self._robot, self._collection, self._say = robot, collection, say
         self._claimed: set[str] = set()
+        self._redirected: dict[str, tuple[Link, str]] = {}
         self.result = Collected()
 
     async def gather(self, feed: httpx.URL, limit: int) -> None:
         sitemaps = await self._read_feed(feed, feed)
-        self.result.feeds_read += sitemaps is not None
+        read = sitemaps == []
         for sitemap in (sitemaps or [])[:MAX_SITEMAPS]:
-            if await self._read_feed(httpx.URL(sitemap), feed):
+            inner = await self._read_feed(httpx.URL(sitemap), feed)
+            read |= inner == []
+            if inner:
                 self._skip(sitemap, "an index of sitemaps inside another")
+        self.result.feeds_read += read
         for sitemap in (sitemaps or [])[MAX_SITEMAPS:]:
             self._skip(sitemap, f"a sitemap past the newest {MAX_SITEMAPS}")
         failures = 0
         for link in self._collection.waiting(str(feed))[:limit]:
-            failures = 0 if await self._read_article(link) else failures + 1
+            failures = 0 if await self._read_article(link, str(feed)) else failures + 1
             if failures == FAILURES_IN_A_ROW:
                 break
 
@@ -163,14 +167,21 @@ class _Run:
             return None
         return self._collection.known_of(str(url))[1]
 
-    async def _read_article(self, link: Link) -> bool:
+    async def _read_article(self, link: Link, given: str) -> bool:
         """False if its host failed."""
         urls: list[str] = []
 
-        def claim(url: httpx.URL) -> None:
+        def claim(url: httpx.URL, status: int = 301) -> None:
             own = str(_address(url, ""))
             if own not in urls and (own in self._claimed or self._collection.was_fetched(own)):
-                raise Refused("another link to a fetched article")
+                if status in (301, 308):
+                    raise Refused("another link to a fetched article")
+                # A notice or a login page may stand in for them all, the first one too.
+                if first := self._redirected.pop(own, None):
+                    self._collection.wait_again(*first)
+                raise Failed("a temporary redirect to a fetched page")
+            if status not in (301, 308):
+                self._redirected[own] = link, given
             urls.append(own)
             self._claimed.add(own)
 
@@ -182,7 +193,7 @@ class _Run:
             if "html" not in answer.headers.get("Content-Type", "html").lower():
                 raise Refused("not a web page")
             try:
-                page = page_text(answer.content)
+                page = page_text(answer.content, answer.headers.get("Content-Type"))
                 article = await asyncio.to_thread(article_of, page, urls[-1])
             except ValueError as error:
                 raise Refused(str(error)) from None

@@ -71,6 +71,14 @@ class Collection:
                 line = json.dumps(record, ensure_ascii=False)
                 self._sql.execute("insert into unwritten values (?, ?)", [self._file, line])
 
+    def wait_again(self, link: Link, given: str) -> None:
+        with self._sql:
+            self._sql.execute("delete from fetched where url = ?", [link.url])
+            self._sql.execute(
+                "insert or ignore into waiting values (?, ?, ?, ?, 1)",
+                [link.url, given, link.date, link.title],
+            )
+
     def forget(self, url: str) -> None:
         with self._sql:
             self._sql.execute("delete from waiting where url = ?", [url])

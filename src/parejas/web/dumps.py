@@ -33,6 +33,8 @@ def download_dump(
         names = sorted(filter(wanted.fullmatch, sums), reverse=True)
         if not any(name.endswith(".xml.bz2") for name in names):
             raise InputError(f"The dump of {date} has no articles yet. Give an earlier date.")
+        if len(names) == 1:
+            say("The dump has no index yet, so one worker will read all of it.")
         for name in names:
             if (out / name).exists() and _sha1(out / name) == sums[name]:
                 continue

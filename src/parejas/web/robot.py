@@ -48,7 +48,7 @@ class Robot:
         url: httpx.URL,
         limit: int,
         headers: Mapping[str, str] = {},
-        on_redirect: Callable[[httpx.URL], None] = lambda url: None,
+        on_redirect: Callable[[httpx.URL, int], None] = lambda url, status: None,
         obey: bool = True,
     ) -> Answer:
         """Each redirect meets the same checks as the first address."""
@@ -63,7 +63,7 @@ class Robot:
                 url = url.join(answer.headers["Location"]).copy_with(fragment=None)
             except (httpx.InvalidURL, ValueError):
                 raise Refused("a link that is not to the web") from None
-            on_redirect(url)
+            on_redirect(url, answer.status)
         raise Refused("too many redirects")
 
     def _rules_for(self, url: httpx.URL) -> asyncio.Task[Protego]:
@@ -137,8 +137,11 @@ class Robot:
         # Unpacked here, under the limit. A sitemap may be packed as a file and again in transit.
         for _ in range(2):
             if content.startswith(b"\x1f\x8b"):
-                content = bytearray(zlib.decompressobj(31).decompress(content, limit + 1))
+                unpacker = zlib.decompressobj(31)
+                content = bytearray(unpacker.decompress(content, limit + 1))
                 _require_within(content, limit)
+                if not unpacker.eof:
+                    raise Failed("an answer that is cut short")
         return Answer(url, response.status_code, response.headers, bytes(content))
 
 

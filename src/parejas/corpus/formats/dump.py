@@ -102,7 +102,8 @@ def _pages(file: io.BufferedIOBase, place: str, whole: bool) -> Iterator[bytes |
     while chunk := file.read(CHUNK):
         last = last[-100:] + chunk[-1000:]
         *pages, rest = (rest + chunk).split(b"<page>")
-        yield from pages if started else pages[1:]
+        for number, page in enumerate(pages):
+            yield from _with_strays(page, started or number > 0)
         started = started or bool(pages)
         if len(rest) > MAX_LINE:
             rest = _OLDER_REVISIONS.sub(b"", rest, 1)
@@ -110,9 +111,18 @@ def _pages(file: io.BufferedIOBase, place: str, whole: bool) -> Iterator[bytes |
             yield from [Broken(_title(rest), OUTSIZED)] if started else []
             rest, started = rest[-10:], False
     if started and b"</page>" in rest:
-        yield rest
+        yield from _with_strays(rest, True)
     if (started and b"</page>" not in rest) or (whole and b"</mediawiki>" not in last):
         yield Broken(place, "the rest of a damaged file", "it is cut short")
+
+
+def _with_strays(content: bytes, opened: bool) -> Iterator[bytes | Broken]:
+    """What follows a page's end, and has an end itself, is a page that has lost its start."""
+    closed = content.split(b"</page>")[:-1]
+    if opened:
+        yield closed[0] + b"</page>" if closed else content
+    for stray in closed[opened:]:
+        yield Broken(_title(stray), "a corrupt page", "it has no start")
 
 
 def _title(page: bytes) -> str:

@@ -10,18 +10,22 @@ from parejas.corpus.text import MAX_LINE, UNDECODED, TextFile, json_object
 
 CHUNK = 1 << 20
 _ARRAY = re.compile(r"[\ufeff\s]*\[")
-_WRAPPED_ARRAY = re.compile(
-    r'[\ufeff\s]*\{([^\[]{0,5000}?)"(articles|art[ií]culos|noticias|news|items|data|results|records'
-    r'|documents|documentos|rows)"\s*:\s*\[(?=\s*\{)',
+_NAMED_ARRAY = re.compile(
+    r'"(articles|art[ií]culos|noticias|news|items|data|results|records|documents|documentos|rows)"'
+    r"\s*:\s*\[(?=\s*\{)",
     re.IGNORECASE,
 )
+_WRAPPED_ARRAY = re.compile(r"[\ufeff\s]*\{([^\[]{0,5000}?)" + _NAMED_ARRAY.pattern, re.IGNORECASE)
 _INDENTED = re.compile(r"[\ufeff\s]*(?=\{\s*\n)")
+_SPREAD_OUT = re.compile(r"[\ufeff\s]*(\[\s*\{|\{\n\s+\")")
 _BETWEEN = re.compile(r"[\s,]*")
 _NEXT_OBJECT = re.compile(r'\}\s{0,100},?\s{0,100}(?=\{\s{0,100}")')
 
 
 def read_lines(piece: Piece) -> Records:
-    return records_of(_lines(piece), piece)
+    with TextFile(piece.path) as file:
+        misnamed = _SPREAD_OUT.match(file.read(100))
+    return read_json(piece) if misnamed else records_of(_lines(piece), piece)
 
 
 def read_json(piece: Piece) -> Records:
@@ -35,7 +39,7 @@ def read_json(piece: Piece) -> Records:
             closed = start.re is not _INDENTED
             yield from records_of(_values(file, head[start.end() :], closed, bool(wrapped)), piece)
         else:
-            yield from read_lines(piece)
+            yield from records_of(_lines(piece), piece)
 
 
 def _lines(piece: Piece) -> Iterator[Row | Broken]:
@@ -64,6 +68,15 @@ def _values(file: TextFile, text: str, closed: bool, wrapped: bool) -> Iterator[
         text, start = text[start:] + more, 0
         return bool(more)
 
+    def skip_past(pattern: re.Pattern[str]) -> bool:
+        nonlocal start
+        while not (found := pattern.search(text, start)):
+            start = max(start, len(text) - 400)
+            if not extend():
+                return False
+        start = found.end()
+        return True
+
     while True:
         where = f"item {number}"
         start = _BETWEEN.match(text, start).end()  # type: ignore[union-attr]
@@ -75,7 +88,9 @@ def _values(file: TextFile, text: str, closed: bool, wrapped: bool) -> Iterator[
             break
         if text[start] in "][" and closed:  # Some programs append one array to another.
             if wrapped:
-                break
+                if not skip_past(_NAMED_ARRAY):
+                    break
+                continue
             closed, start = text[start] == "[", start + 1
             continue
         if text[start] == "[":
@@ -90,12 +105,9 @@ def _values(file: TextFile, text: str, closed: bool, wrapped: bool) -> Iterator[
             if unfinished and not outsized and extend():
                 continue
             yield Broken(where, OUTSIZED) if outsized else Broken(where, "not valid JSON", cause)
-            while not (following := _NEXT_OBJECT.search(text, start)):
-                start = max(start, len(text) - 400)
-                if not extend():
-                    yield from damage_of(file.stream, where)
-                    return
-            end = following.end()
+            if not skip_past(_NEXT_OBJECT):
+                break
+            end = start
         else:
             if UNDECODED.search(text, start, end):
                 yield Broken(where, "bytes in another encoding", "save the file as UTF-8")

@@ -55,4 +55,4 @@ def _entry(where: str, entry: Any) -> Record | Filtered | Broken:
     if entry.rec_type == "conversion":  # Its text has no date, and the crawl's is the nearest.
         date = warc.get_header("WARC-Date")
         return Record(where, content.decode(errors="replace"), url=url, date=date)
-    return Record(where, page_text(content), HTML, url=url)
+    return Record(where, page_text(content, kind), HTML, url=url)

@@ -6,7 +6,7 @@ from typing import Any
 
 from parejas.corpus.formats.fields import Row, as_id, records_of
 from parejas.corpus.formats.records import Broken, Filtered, Piece, Record, Records
-from parejas.corpus.streams import MAX_EXPANSION, expands_too_far
+from parejas.corpus.streams import COMPRESSED, MAX_EXPANSION, Stream, expands_too_far
 from parejas.corpus.wiki.pages import DISAMBIGUATION, disambiguates
 from parejas.errors import InputError
 
@@ -16,6 +16,8 @@ ROWS_AT_ONCE = 64
 
 def parts(path: Path, size: int) -> list[list[int]]:
     """Row groups, in runs of about `size` bytes."""
+    if path.suffix.lower() in COMPRESSED:  # Each part would unpack all of it.
+        return []
     with _open(path) as file:
         count = file.num_row_groups
     step = max(1, count * size // path.stat().st_size)
@@ -39,7 +41,14 @@ def _open(path: Path) -> Any:
     import pyarrow.parquet as pq
 
     try:
-        return pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
+        # pandas users often give ".gz" to a file that is only compressed inside.
+        with path.open("rb") as file:
+            packed = path.suffix.lower() in COMPRESSED and file.read(4) != b"PAR1"
+        source: Any = path
+        if packed:
+            with Stream(path) as stream:
+                source = pa.BufferReader(stream.readall())
+        return pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from None
 

@@ -36,15 +36,23 @@ def read(piece: Piece) -> Records:
                     break
             else:
                 first_rows.append(top)
-        if len(first_rows) < len(book.worksheets):
-            yield from (Filtered("a sheet with no column of text") for top in first_rows if top)
+        # A sheet of notes or totals is passed over, but not one that holds articles.
+        unread = [top for top in first_rows if sum(map(_has_prose, top)) > 2]
+        if len(first_rows) < len(book.worksheets) and not unread:
+            names = (top[0].where.rpartition(",")[0] for top in first_rows if top)
+            yield from (Filtered(f"{name} has no column of text") for name in names)
             return
+    first_rows = unread or first_rows
     seen = [row for top in first_rows for row in top if isinstance(row, Row)]
     yield from (row for top in first_rows for row in top if isinstance(row, Broken))
     if seen:
-        names = [[cell for cell in row.cells["cells"] if cell is not None] for row in seen]
-        widest = names.index(max(names, key=len))
-        raise no_field(piece, seen[widest].where, "text", names[widest])
+        cells = [[cell for cell in row.cells["cells"] if cell is not None] for row in seen]
+        widest = cells.index(max(cells, key=len))
+        raise no_field(piece, seen[widest].where, "text", cells[widest])
+
+
+def _has_prose(row: Row | Broken) -> bool:
+    return isinstance(row, Row) and any(str(c).count(" ") >= 8 for c in row.cells["cells"])
 
 
 def _open(file: Any, piece: Piece) -> Any:
