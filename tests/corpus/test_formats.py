@@ -142,3 +142,10 @@ def test_a_sheet_of_articles_under_another_name_is_not_passed_over(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(parejas.InputError, match=r"sheet Otra.*It has: nota"):
         read(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_page_that_declares_no_encoding(tmp_path, encoding):
+    page = web_page(*PARAGRAPHS).replace('<meta charset="utf-8">', "")
+    (tmp_path / "a.html").write_text(page, encoding)
+    assert read(tmp_path / "a.html")[0].text.splitlines() == PARAGRAPHS

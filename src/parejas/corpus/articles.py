@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from w3lib.encoding import html_to_unicode
 
 from parejas.corpus.cleaning import POINTER
-from parejas.corpus.text import encoding_of
 
 MAX_PAGE = 10_000_000
 MAX_ELEMENTS = 100_000
@@ -39,7 +38,7 @@ def _trafilatura() -> Any:
 
 
 def page_text(content: bytes, content_type: str | None = None) -> str:
-    return html_to_unicode(content_type, content, auto_detect_fun=encoding_of)[1]
+    return html_to_unicode(content_type, content)[1]
 
 
 def article_of(page: str, url: str | None = None) -> Article | None:

@@ -74,10 +74,7 @@ def _encoding(path: Path) -> str:
     with io.BufferedReader(Stream(path)) as file:
         # Whole lines and an even length, so that no character is cut in two.
         sample = file.read(1 << 18) + file.readline(MAX_LINE)
-    return encoding_of(sample + b"\n" * (len(sample) % 2))
-
-
-def encoding_of(sample: bytes) -> str:
+    sample += b"\n" * (len(sample) % 2)
     # The default threshold takes a short line such as "¿Sí?" for noise.
     match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.6).best()
     return match.encoding if match else "utf_8"

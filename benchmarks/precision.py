@@ -1,0 +1,34 @@
+"""Draws default pairs for a reader to label, without their kinds or scores.
+
+python -m benchmarks.precision FOLDER
+
+It leaves a run and a list of numbered pairs in FOLDER for each group of corpora.
+"""
+
+import random
+import sys
+from pathlib import Path
+
+from benchmarks.harness import DATA, SPAIN, WIKIPEDIA, mine_into, show
+
+OTHER_NEWS = sorted(set(DATA.glob("news/*.jsonl.gz")) - {SPAIN})
+GROUPS = {
+    "spain-2023": [SPAIN],
+    "other-news": OTHER_NEWS,
+    "wikipedia-with-news": [WIKIPEDIA, DATA / "news/spain-2024.jsonl.gz"],
+}
+
+
+def main() -> None:
+    for name, corpora in GROUPS.items():
+        run = mine_into(Path(sys.argv[1], name), *corpora)
+        pairs, documents = run.pairs, run.report["documents"]["kept"]
+        drawn = random.Random(0).sample(pairs, min(100, len(pairs)))
+        lines = (f"{n}\t{p['sentence1']}\t{p['sentence2']}\n" for n, p in enumerate(drawn, 1))
+        Path(sys.argv[1], f"{name}.tsv").write_text("".join(lines), "utf-8")
+        figure = f"{1000 * len(pairs) / documents:.0f} for 1,000 articles"
+        show(f"{name}: {len(pairs)} pairs in {run.seconds:.0f} s", figure)
+
+
+if __name__ == "__main__":
+    main()
