@@ -69,7 +69,8 @@ def _bit(word: str) -> int:
 def may_share_wording(one: Ints, two: Ints) -> Flags:
     """From signatures. Other pairs share too few words to be anything but paraphrases."""
     own, other, both = (np.bitwise_count(bits).sum(axis=1) for bits in (one, two, one & two))
-    close: Flags = both >= 0.5 * np.minimum(own, other)
+    fewest = np.minimum(own, other)
+    close: Flags = both >= np.clip(8, 0.5 * fewest, 0.65 * fewest)
     return close
 
 
