@@ -1,5 +1,5 @@
 PYTHON ?= python3
-TORCH ?= torch==2.13.0
+TORCH ?= torch==2.16.0
 # Where PyTorch's CPU build is, if pip's own index has only the CUDA one for this system.
 TORCH_INDEX ?=
 OUT ?= runs/demo-$(shell date +%Y%m%d-%H%M%S)

@@ -77,7 +77,7 @@ def mine(
     config: Where | None = None,
     progress: bool = True,
     **settings: Unpack[Options],
-) -> "Report":
+) -> Report:
     """Mine scored pairs from `corpora` into the folder `out`, and return the report's figures.
 
     With `against`, each pair has one sentence from `corpora` and one from `against`. Settings given
@@ -119,7 +119,7 @@ def sentences(
 
 def score(
     pairs: Iterable[Sequence[str]], *, scorer: Where = "fast", model: Where | None = None
-) -> list["Score"]:
+) -> list[Score]:
     """A `(score, confidence)` for each pair of sentences, in order. It starts no cluster.
 
     `scorer` is "fast", "accurate", "lexical" or a folder from `fit`.
@@ -140,7 +140,7 @@ def score_files(
     scorers: Where | Iterable[Where] = "fast",
     model: Where | None = None,
     columns: Sequence[str] = (),
-    format: "Format | None" = None,
+    format: Format | None = None,
     workers: int | None = None,
     progress: bool = True,
 ) -> list[Path]:
@@ -165,7 +165,7 @@ def evaluate(
     report: Where | None = None,
     flow: bool = False,
     progress: bool = True,
-) -> "Evaluation":
+) -> Evaluation:
     """Compare the answers with the gold of each `(gold, answers)`, which are files.
 
     `against` has another system's answers for each set, and `pairs` each set's sentences.
@@ -197,7 +197,7 @@ def fit(
     auxiliary_scale: Scale = 4,
     auxiliary_weight: float = 0.35,
     progress: bool = True,
-) -> "Calibration":
+) -> Calibration:
     """Fit a scorer to labelled pairs, and write it to the folder `out`.
 
     Without `models` it is for the default model. The result has the `cross_validated` figures.
@@ -221,7 +221,7 @@ def fit(
 
 def export(
     run: Where, out: Where, *, progress: bool = True, **choices: Unpack[Choices]
-) -> "Exported":
+) -> Exported:
     """Write a finished run's pairs to `out` in another form, without mining again."""
     from dask.system import CPU_COUNT
 
@@ -245,7 +245,7 @@ def collect(
     timeout: float = 30,
     limit: int = 1000,
     progress: bool = True,
-) -> "Collected":
+) -> Collected:
     """Add the new articles of feeds and sitemaps to the corpus in the folder `out`."""
     from parejas.progress import Progress
     from parejas.web import collecting

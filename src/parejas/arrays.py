@@ -1,15 +1,15 @@
 """Names for the array types that the packages exchange, and operations on runs of equal keys."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Flags: TypeAlias = NDArray[np.bool_]
-Columns: TypeAlias = dict[str, NDArray[Any]]  # a table, as arrays of one length
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Flags = NDArray[np.bool_]
+type Columns = dict[str, NDArray[Any]]  # a table, as arrays of one length
 
 
 def unit_rows(vectors: Floats | Ints) -> Floats:

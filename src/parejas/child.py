@@ -19,7 +19,7 @@ GRACE_SECONDS = 3
 
 
 class Child:
-    def __init__(self, what: str, process: "subprocess.Popen[str]", log: IO[str]) -> None:
+    def __init__(self, what: str, process: subprocess.Popen[str], log: IO[str]) -> None:
         self._what, self._process, self._log = what, process, log
 
     def answer(self) -> str:

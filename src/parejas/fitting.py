@@ -74,7 +74,7 @@ def fit_into(out: Path, request: Request, say: Callable[[str], None]) -> Calibra
         folds=(keys % FOLDS).astype(int),
     )
     used = Models(
-        members=list(map(_member, models, exports)),
+        members=list(map(_member, models, exports, strict=True)),
         judge=_member(request.judge, judge) if request.judge and judge else None,
     )
     calibration, unseen = fit(used, sample)

@@ -43,11 +43,12 @@ def figure(value: float | None) -> str:
 def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(len(rows[0]))]
     return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)])
+        for row in rows
     ]
 
 
-def table(evaluation: "Evaluation") -> list[str]:
+def table(evaluation: Evaluation) -> list[str]:
     def span(interval: tuple[float, float]) -> str:
         return "{:.3f} to {:.3f}".format(*interval)
 

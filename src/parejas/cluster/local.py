@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import TypeVar
 
 from dask.system import CPU_COUNT
 from distributed import Client, KilledWorker, Security, as_completed
@@ -24,8 +23,6 @@ ONE_THREAD = {
     "MKL_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }
-
-Result = TypeVar("Result")
 
 
 def worker_layout(wanted: int | None, models: int = 1) -> tuple[int, int]:
@@ -60,7 +57,9 @@ class Cluster:
             future = self.client.submit(_discard, call, workers=[worker], pure=False)
             self._cleanup.callback(future.release)
 
-    def run(self, name: str, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
+    def run[Result](
+        self, name: str, calls: Sequence[Callable[[], Result]]
+    ) -> Iterator[tuple[int, Result]]:
         """Yield each call's position and result as it ends. The first failure is raised."""
         prefix = f"{name}-{uuid.uuid4().hex}"
         futures = {

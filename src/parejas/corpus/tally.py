@@ -38,7 +38,7 @@ class Tally(BaseModel):
             del self.problems[EXAMPLES - 1 :]
         self.show(f"{place}: skipped, {cause}")
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         self.records += other.records
         self.dropped += other.dropped
         self.broken += other.broken

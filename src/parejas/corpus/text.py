@@ -63,7 +63,7 @@ def json_object(line: str) -> dict[str, Any]:
         record = json.loads(line, strict=False)
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON ({error.msg}, column {error.colno})") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ValueError("not valid JSON (nested too deeply, or a huge number)") from None
     if not isinstance(record, dict):
         raise ValueError("not a JSON object (JSON Lines has one object on each line)")

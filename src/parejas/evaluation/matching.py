@@ -1,15 +1,12 @@
 """Lines gold up with another file, or says why it cannot."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from parejas.errors import InputError
 from parejas.evaluation.answers import Answers
 
-Item = TypeVar("Item")
 
-
-def beside_gold(
+def beside_gold[Item](
     gold: Answers, name: str, items: Sequence[tuple[int, Item | None]], heading: int
 ) -> list[tuple[int, float, Item]]:
     """For each line that gold scores: its number, its score, and the other file's item.

@@ -91,7 +91,7 @@ def deal(links: Ints, count: int, shares: Floats) -> Ints:
     """A split for each of `count` nodes. Each row of `links`, best first, wants to be in one."""
     clusters = DisjointSet(range(count))
     sizes = [0] * count  # in links, at each cluster's root
-    largest = max(1, shares.max() * len(links) * 0.9)
+    largest = max(1, float(shares.max()) * len(links) * 0.9)
     for link in links.tolist():
         roots = {clusters[node] for node in link}
         size = 1 + sum(sizes[root] for root in roots)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from parejas.flows.recording import in_flow, in_task
 from parejas.report.figures import Report
@@ -21,7 +21,6 @@ from parejas.stages.sketch import sketch
 from parejas.stages.split import split
 from parejas.stages.write import write
 
-Stage = TypeVar("Stage", bound=Callable[..., Any])
 Outcome = tuple[Report, dict[str, list[str]]]  # and the files to commit, by table
 
 
@@ -67,7 +66,7 @@ def stages(job: Job) -> Outcome:
     }
 
 
-def as_task(name: str, stage: Stage) -> Stage:
+def as_task[Stage: Callable[..., Any]](name: str, stage: Stage) -> Stage:
     def run(job: Job, *earlier: Any) -> Any:
         with job.progress.stage(name):
             return in_task(name, partial(stage, job, *earlier))

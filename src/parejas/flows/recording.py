@@ -6,15 +6,13 @@ seeing in its UI. Its cache is off, because the shard files are the cache.
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-Result = TypeVar("Result")
 
-
-def in_task(name: str, call: Callable[[], Result]) -> Result:
+def in_task[Result](name: str, call: Callable[[], Result]) -> Result:
     @task(name=name, cache_policy=NO_CACHE, persist_result=False)
     def run() -> Result:
         return call()
@@ -22,7 +20,7 @@ def in_task(name: str, call: Callable[[], Result]) -> Result:
     return run()
 
 
-def in_flow(name: str, call: Callable[[], Result], **shown: Any) -> Result:
+def in_flow[Result](name: str, call: Callable[[], Result], **shown: Any) -> Result:
     def run(**parameters: Any) -> Result:
         return call()
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @contextmanager
 def services(
     folder: Path, scorers: list[Scorer], wanted: int | None, progress: Progress
-) -> Iterator["Tasks"]:
+) -> Iterator[Tasks]:
     """Tasks that keep their files in `folder` and use the first of `scorers`."""
     # Each import waits until the processes that take longest to start are under way.
     from parejas.cluster.local import local_cluster, worker_layout

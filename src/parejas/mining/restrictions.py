@@ -60,7 +60,9 @@ class Restrictions:
         rows = np.searchsorted(occurrences["id"], ids)
         stops = np.searchsorted(occurrences["id"], ids, side="right")
         for pair in np.flatnonzero(~self.allow(occurrences, rows[:, 0], occurrences, rows[:, 1])):
-            rows[pair] = self._search(occurrences, *map(np.arange, rows[pair], stops[pair]))
+            rows[pair] = self._search(
+                occurrences, *map(np.arange, rows[pair], stops[pair], strict=True)
+            )
         return rows
 
     def _search(self, occurrences: Columns, rows1: Ints, rows2: Ints) -> tuple[int, int]:

@@ -17,7 +17,7 @@ class Step(BaseModel):
     kept: int
 
     @classmethod
-    def of(cls, found: int, dropped: Mapping[str, int]) -> "Step":
+    def of(cls, found: int, dropped: Mapping[str, int]) -> Step:
         reasons = {reason: count for reason, count in dropped.items() if count}
         return cls(found=found, dropped=reasons, kept=found - sum(reasons.values()))
 

@@ -46,7 +46,7 @@ def sample_pairs() -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     return pairs[1::5], pairs[::10]
 
 
-def backends(traced: "Traced", samples: list[Window]) -> Iterator[tuple[str, ov.Model, str]]:
+def backends(traced: Traced, samples: list[Window]) -> Iterator[tuple[str, ov.Model, str]]:
     """Each back end's name, graph and floating-point precision, fastest first."""
     import nncf
 

@@ -33,7 +33,7 @@ class Analysed(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, text: str, encoded: Encoded) -> "Analysed":
+    def of(cls, text: str, encoded: Encoded) -> Analysed:
         idf = shipped_idf()
         weights = np.array([idf[word] for word in folded_words(text)] or [1], dtype=np.float32)
         states = word_states(text, encoded)

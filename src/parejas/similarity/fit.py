@@ -35,7 +35,7 @@ class Sample:
     judged: Flags  # People scored it on that scale, so it can calibrate the confidence.
     folds: Ints
 
-    def rows(self, chosen: Flags) -> "Sample":
+    def rows(self, chosen: Flags) -> Sample:
         arrays: Columns = {name: rows for name, rows in vars(self).items() if name != "features"}
         return Sample(rows_of(self.features, chosen), **rows_of(arrays, chosen))
 

@@ -34,7 +34,7 @@ class WordTable:
     whitening: Floats
 
     @classmethod
-    def load(cls, path: Path) -> "WordTable":
+    def load(cls, path: Path) -> WordTable:
         with np.load(path) as saved:
             stems = saved["stems"].tobytes().decode().split("\n")
             # A bit generator's stream, unlike a distribution's, is the same in every NumPy.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import openvino as ov
 import torch
@@ -18,7 +18,6 @@ from parejas.errors import InputError
 
 MAX_WINDOW = 512  # Attention is quadratic, and longer texts are taken in windows anyway.
 VERDICTS = ("entailment", "neutral", "contradiction")
-Loaded = TypeVar("Loaded")
 
 
 def _embeddings_of(transformer: Any) -> torch.Tensor:
@@ -29,6 +28,11 @@ def _embeddings_of(transformer: Any) -> torch.Tensor:
 def _fed(transformer: Any, embedded: torch.Tensor) -> Any:
     """A context in which the transformer takes `embedded` for its own look-up."""
     return transformer.get_input_embeddings().register_forward_hook(lambda *_: embedded.clone())
+
+
+def _using(ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """The same mask. Few models need the ids, and a graph would lose an input that is unused."""
+    return mask * (ids >= 0)
 
 
 class Network(torch.nn.Module):
@@ -54,6 +58,7 @@ class Network(torch.nn.Module):
     def forward(
         self, ids: torch.Tensor, mask: torch.Tensor, embedded: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        mask = _using(ids, mask)
         if isinstance(self.first, StaticEmbedding):
             mean = (embedded * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
             features = {"token_embeddings": embedded, "sentence_embedding": mean}
@@ -81,7 +86,7 @@ class JudgeNetwork(torch.nn.Module):
         self, ids: torch.Tensor, mask: torch.Tensor, embedded: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         with _fed(self.model, embedded):
-            logits = self.model(input_ids=ids, attention_mask=mask).logits
+            logits = self.model(input_ids=ids, attention_mask=_using(ids, mask)).logits
         return embedded[:, :, :1], logits[:, self.order]
 
 
@@ -144,7 +149,7 @@ def trace_judge(name: str) -> Traced:
     )
 
 
-def _load(name: str, loader: Callable[[], Loaded]) -> Loaded:
+def _load[Loaded](name: str, loader: Callable[[], Loaded]) -> Loaded:
     try:
         return loader()
     except Exception as error:  # The hub client and each loader have error types of their own.
@@ -170,11 +175,10 @@ def _convert(network: Network | JudgeNetwork) -> tuple[ov.Model, Floats]:
     mask = torch.ones((2, 48), dtype=torch.int64)
     mask[1, 40:] = 0
     embeddings = network.embeddings()
-    graph = ov.convert_model(
-        network.eval(),
-        example_input=(mask * 5, mask, embeddings[mask * 5]),
-        input=[[-1, -1], [-1, -1], [-1, -1, embeddings.shape[1]]],
-    )
+    any_size = {0: torch.export.Dim.AUTO, 1: torch.export.Dim.AUTO}
+    example = mask * 5, mask, embeddings[mask * 5]
+    program = torch.export.export(network.eval(), example, dynamic_shapes=[any_size] * 3)
+    graph = ov.convert_model(program, input=[[-1, -1], [-1, -1], [-1, -1, embeddings.shape[1]]])
     return graph, embeddings.detach().half().numpy()
 
 

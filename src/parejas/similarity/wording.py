@@ -19,7 +19,7 @@ class Wording(NamedTuple):
     trigrams: Ints
 
     @classmethod
-    def of(cls, text: str) -> "Wording":
+    def of(cls, text: str) -> Wording:
         words = folded_words(text) or [text]
         distinct = frozenset(words)
         letters = np.frombuffer(f" {' '.join(words)} ".encode("utf-32-le"), "<u4").astype(np.int64)

@@ -88,7 +88,7 @@ def _kinds_by_wording(
     close |= one["skeleton"] == two["skeleton"]
     ids = (pairs[side][close] for side in ("first", "second"))
     texts = (task.shards.look_up(sentences, own, ["text"])["text"] for own in ids)
-    kind[close] = [KINDS.index(name) for name in map(rules.pair_kind, *texts)]
+    kind[close] = [KINDS.index(name) for name in map(rules.pair_kind, *texts, strict=True)]
     return kind
 
 

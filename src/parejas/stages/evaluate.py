@@ -8,4 +8,4 @@ from parejas.stages.job import Job
 
 def evaluate(job: Job) -> figures.Evaluation:
     scores = (list(score_given(job.final, labelled.pairs)) for labelled in job.gold)
-    return figures.evaluate(list(map(outcome_of, job.gold, scores)))
+    return figures.evaluate(list(map(outcome_of, job.gold, scores, strict=True)))

@@ -28,7 +28,7 @@ class Provenance:
     restrictions: Receipt
 
     @classmethod
-    def of(cls, job: Job, documents: Documents, sentences: Sentences) -> "Provenance":
+    def of(cls, job: Job, documents: Documents, sentences: Sentences) -> Provenance:
         return cls(
             documents.files,
             documents.catalogue,

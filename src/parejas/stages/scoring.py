@@ -25,7 +25,7 @@ class Scored:
     rates: Floats  # the share of each level's counted candidates that has been scored
 
     @classmethod
-    def nothing(cls) -> "Scored":
+    def nothing(cls) -> Scored:
         return cls([], np.zeros(LEVELS))
 
     @property

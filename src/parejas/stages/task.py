@@ -62,7 +62,7 @@ def saved_receipt(shards: Shards, stem: str) -> Receipt | None:
     """The receipt of a task that has run before, if its files are all there."""
     try:
         receipt: Receipt = json.loads((shards.folder / f"{stem}.json").read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None
     return receipt if all((shards.folder / f).exists() for f in receipt["files"].values()) else None
 

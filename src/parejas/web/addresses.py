@@ -51,7 +51,7 @@ class Addresses:
             try:
                 look_up = asyncio.get_running_loop().getaddrinfo
                 found = await look_up(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
-            except (OSError, UnicodeError):
+            except OSError, UnicodeError:
                 raise Failed("a host that was not found") from None
             self._known.setdefault(url.host, list(dict.fromkeys(str(f[4][0]) for f in found)))
         addresses = self._known[url.host]

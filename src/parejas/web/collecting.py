@@ -89,7 +89,7 @@ def _address(base: httpx.URL, link: str) -> httpx.URL:
         url = base.join(link.strip())
         query = b"&".join(part for part in url.query.split(b"&") if not _TRACKING.match(part))
         return url.copy_with(fragment=None, query=query or None)
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         return httpx.URL()
 
 

@@ -52,7 +52,7 @@ def _feed(content: bytes) -> list[Link]:
 def _sitemap(content: bytes) -> list[Link]:
     try:
         root = ElementTree.fromstring(content.lstrip())
-    except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError):
+    except ElementTree.ParseError, DefusedXmlException, LookupError, ValueError:
         raise Refused("a sitemap that is not sound XML") from None
     return [
         Link(

@@ -61,7 +61,7 @@ class Robot:
                 return answer
             try:
                 url = url.join(answer.headers["Location"]).copy_with(fragment=None)
-            except (httpx.InvalidURL, ValueError):
+            except httpx.InvalidURL, ValueError:
                 raise Refused("a link that is not to the web") from None
             on_redirect(url, answer.status)
         raise Refused("too many redirects")
@@ -115,7 +115,7 @@ class Robot:
         for address in others:
             try:
                 return await self._from(address, url, limit, headers)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
+            except httpx.ConnectError, httpx.ConnectTimeout:
                 continue
         return await self._from(last, url, limit, headers)
 

@@ -19,6 +19,6 @@ def retry_after(headers: httpx.Headers) -> float | None:
             if value.isdecimal()
             else parsedate_to_datetime(value).timestamp() - time.time()
         )
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return max(0, seconds)

@@ -111,5 +111,5 @@ def expand(inside: str, title: str | None) -> str:
         if name.startswith("lang-"):
             return f"en {_LANGUAGES[name[5:]]}: {given['1']}"
         return (_RULES[name](given) if name in _RULES else given["1"]) or HOLE
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return HOLE
