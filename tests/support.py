@@ -35,7 +35,7 @@ TRAIN = (
 )
 PRICES = (
     "El precio de la vivienda subió un cinco por ciento el año pasado.",
-    "El año pasado, el precio de la vivienda aumentó un cinco por ciento.",
+    "Durante el pasado año, los precios de las viviendas aumentaron un cinco por ciento.",
 )
 
 

@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from multiprocessing import resource_tracker
 
 import httpx
 import psutil
@@ -38,7 +39,9 @@ print(json.dumps({
 
 
 def started_here():
-    return psutil.Process().children(recursive=True)
+    """Without the tracker that training a model leaves in this process, in other tests."""
+    children = psutil.Process().children(recursive=True)
+    return [child for child in children if child.pid != resource_tracker._resource_tracker._pid]
 
 
 def listening(processes):

@@ -33,7 +33,7 @@ def test_the_page_shows_the_run_offline(browser, demo, report, width):
 
     assert len(requests) == 1
     assert page.inner_text("#pairs td") == str(len(pairs_in(demo[0])))
-    assert "a sentence seen before" in page.inner_text("#funnel")
+    assert "a line that its outlet has" in page.inner_text("#funnel")
     bars = [bar.bounding_box()["height"] > 0 for bar in page.locator("#histogram rect").all()]
     assert bars == [count > 0 for count in report.histogram]
     assert page.locator("#examples h3").count() == 5
