@@ -14,6 +14,7 @@ from typing import Any
 
 import psutil
 import pyarrow.parquet as pq
+from xopen import xopen
 
 from parejas.store.run import RunFolder
 from parejas.store.shards import Shards
@@ -43,6 +44,14 @@ class Run:
         run = RunFolder(self.folder)
         files = run.manifest().increments[0].files[table]
         return [value for file in files for value in Shards(run.state).table(file)[column].tolist()]
+
+
+def some_wikipedia(folder: Path) -> Path:
+    """The first third of the articles, which keeps a benchmark short."""
+    with xopen(WIKIPEDIA, "rb") as file:
+        lines = file.readlines()
+    (folder / "wikipedia.jsonl").write_bytes(b"".join(lines[: len(lines) // 3]))
+    return folder / "wikipedia.jsonl"
 
 
 def measure(*command: object) -> tuple[float, int]:

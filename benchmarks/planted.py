@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from xopen import xopen
 
 import parejas
-from benchmarks.harness import DATA, SPAIN, WIKIPEDIA, mined, show
+from benchmarks.harness import DATA, SPAIN, mined, show, some_wikipedia
 from parejas.corpus.sentences import sentences_of
 from parejas.mining.kinds import FEW_WORDS, pair_kind
 from parejas.similarity.words import folded_words
@@ -57,7 +57,7 @@ def main() -> None:
         for name, arguments in {
             "Different documents": [SPAIN, one, two],
             "Different outlets": [SPAIN, one, two, "--different-outlets"],
-            "News against Wikipedia": [SPAIN, one, "--against", WIKIPEDIA, two],
+            "News against Wikipedia": [SPAIN, one, "--against", some_wikipedia(Path(folder)), two],
         }.items():
             with mined(*arguments) as run:
                 found = {frozenset((p["sentence1"], p["sentence2"])) for p in run.pairs}

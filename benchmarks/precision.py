@@ -9,18 +9,19 @@ import random
 import sys
 from pathlib import Path
 
-from benchmarks.harness import DATA, SPAIN, WIKIPEDIA, mine_into, show
+from benchmarks.harness import DATA, SPAIN, mine_into, show, some_wikipedia
 
 OTHER_NEWS = sorted(set(DATA.glob("news/*.jsonl.gz")) - {SPAIN})
-GROUPS = {
-    "spain-2023": [SPAIN],
-    "other-news": OTHER_NEWS,
-    "wikipedia-with-news": [WIKIPEDIA, DATA / "news/spain-2024.jsonl.gz"],
-}
 
 
 def main() -> None:
-    for name, corpora in GROUPS.items():
+    Path(sys.argv[1]).mkdir(exist_ok=True)
+    groups = {
+        "spain-2023": [SPAIN],
+        "other-news": OTHER_NEWS,
+        "wikipedia-with-news": [some_wikipedia(Path(sys.argv[1])), OTHER_NEWS[-1]],
+    }
+    for name, corpora in groups.items():
         run = mine_into(Path(sys.argv[1], name), *corpora)
         pairs, documents = run.pairs, run.report["documents"]["kept"]
         drawn = random.Random(0).sample(pairs, min(100, len(pairs)))
