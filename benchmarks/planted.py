@@ -1,6 +1,6 @@
 """Recall of translators' paraphrases, planted in real corpora with each side in its own document.
 
-    python -m benchmarks.planted
+    python -m benchmarks.planted [CORPUS]
 
 It uses the second half of the file; the first is for tuning. Recall is over the planted pairs that
 score 3 or more and differ in more than three words, and a pair counts only if it is written as a
@@ -16,7 +16,8 @@ from rapidfuzz.distance import Levenshtein
 from xopen import xopen
 
 import parejas
-from benchmarks.harness import DATA, SPAIN, mined, show, some_wikipedia
+from benchmarks.harness import DATA, mined, show, some_wikipedia
+from benchmarks.reference import corpus_argument
 from parejas.corpus.sentences import sentences_of
 from parejas.mining.kinds import FEW_WORDS, pair_kind
 from parejas.similarity.words import folded_words
@@ -40,14 +41,14 @@ def write_corpus(path: Path, texts: list[str], outlets: list[str]) -> Path:
 
 
 def main() -> None:
-    pairs = held_out_pairs()
+    news, pairs = corpus_argument(), held_out_pairs()
     scores = parejas.score(pairs)
     good = [pair for pair, result in zip(pairs, scores, strict=True) if result.score >= 3]
     wanted = {frozenset(p) for p in good if Levenshtein.distance(*map(folded_words, p)) > FEW_WORDS}
     show("Planted; scoring 3 or more; and reworded", f"{len(pairs)}, {len(good)}, {len(wanted)}")
     labelled = sum(pair_kind(*pair) == "paraphrase" for pair in wanted)
     show("Of the kind paraphrase", f"{labelled / len(wanted):.3f}")
-    with xopen(SPAIN, encoding="utf-8") as file:
+    with xopen(news, encoding="utf-8") as file:
         outlets = sorted({json.loads(line)["outlet"] for line in file})
     with tempfile.TemporaryDirectory() as folder:
         one = write_corpus(Path(folder, "one.jsonl"), [a for a, _ in pairs], outlets)
@@ -55,9 +56,9 @@ def main() -> None:
             Path(folder, "two.jsonl"), [b for _, b in pairs], outlets[1:] + outlets[:1]
         )
         for name, arguments in {
-            "Different documents": [SPAIN, one, two],
-            "Different outlets": [SPAIN, one, two, "--different-outlets"],
-            "News against Wikipedia": [SPAIN, one, "--against", some_wikipedia(Path(folder)), two],
+            "Different documents": [news, one, two],
+            "Different outlets": [news, one, two, "--different-outlets"],
+            "News against Wikipedia": [news, one, "--against", some_wikipedia(Path(folder)), two],
         }.items():
             with mined(*arguments) as run:
                 found = {frozenset((p["sentence1"], p["sentence2"])) for p in run.pairs}

@@ -24,7 +24,7 @@ def main() -> None:
     for name, corpora in groups.items():
         run = mine_into(Path(sys.argv[1], name), *corpora)
         pairs, documents = run.pairs, run.report["documents"]["kept"]
-        drawn = random.Random(0).sample(pairs, min(100, len(pairs)))
+        drawn = random.Random(1).sample(pairs, min(100, len(pairs)))
         lines = (f"{n}\t{p['sentence1']}\t{p['sentence2']}\n" for n, p in enumerate(drawn, 1))
         Path(sys.argv[1], f"{name}.tsv").write_text("".join(lines), "utf-8")
         figure = f"{1000 * len(pairs) / documents:.0f} for 1,000 articles"

@@ -1,4 +1,4 @@
-"""The share of a run that reading and cleaning take, and pages a second beside wikiextractor.
+"""The share of a dump's run that reading and cleaning take, and pages a second beside a peer.
 
 python -m benchmarks.reading [WIKIEXTRACTOR]
 
@@ -16,9 +16,9 @@ import tempfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from benchmarks.harness import DATA, SPAIN, Run, measure, mined, show
+from benchmarks.harness import DATA, Run, measure, mined, show
 
-COPIES = 100
+COPIES = 60
 _WORD = re.compile(r"(?<= )[a-záéíóúñ]{4,}(?=[ ,.])")
 
 
@@ -52,8 +52,6 @@ def reading(name: str, run: Run) -> float:
 
 
 def main() -> None:
-    with mined(SPAIN) as run:
-        reading("News", run)
     with tempfile.TemporaryDirectory() as folder:
         dump, pages = write_dump(Path(folder))
         with mined(dump) as run:

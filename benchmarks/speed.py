@@ -17,6 +17,7 @@ import numpy as np
 from dask.system import CPU_COUNT
 
 from benchmarks.harness import mined, show
+from benchmarks.reading import reading
 from benchmarks.reference import corpus_argument
 from parejas.arrays import Floats, unit_rows
 from parejas.similarity.encoder import Encoder
@@ -98,6 +99,7 @@ def main() -> None:
     with mined(corpus) as after:
         ours = (before.seconds + after.seconds) / 2
     show(f"parejas mine, {count:,} sentences", f"{before.seconds:.1f} s, {after.seconds:.1f} s")
+    reading("Reading and cleaning", before)
     show("Peak memory of a worker", f"{max(before.peak_bytes, after.peak_bytes) / 1e9:.2f} GB")
 
     def compare(name: str, encoding: float, search: float) -> None:

@@ -28,7 +28,7 @@ LOSSES = {
     "triplets": "MultipleNegativesRankingLoss",
     "scored": "CoSENTLoss",
 }
-STEPS, BATCH = 45, 16
+STEPS, BATCH = 25, 16
 
 
 def trained(export: Path, loss: str, steps: int) -> SentenceTransformer:
@@ -62,7 +62,9 @@ def main() -> None:
     show("Before training", pearson(SentenceTransformer(DEFAULT_MODEL, device="cpu")))
     for training, loss in LOSSES.items():
         with tempfile.TemporaryDirectory() as folder:
-            parejas.export(sys.argv[1], folder, format="huggingface", training=training)
+            parejas.export(
+                sys.argv[1], folder, format="huggingface", training=training, count=STEPS * BATCH
+            )
             show(f"{training}, {loss}", pearson(trained(Path(folder), loss, STEPS)))
 
 

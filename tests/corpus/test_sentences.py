@@ -28,6 +28,9 @@ def test_hard_cases(case):
         "{}\nThe fire was put out during the night.",
         "{}\nEl govern ha aprovat avui la nova llei.",
         "{}\nO presidente da Xunta anunciou novas axudas para o campo.",
+        "{}\n1914: Nombre Apellido, poeta español (f. 1990).",
+        "{}\n3 de mayo: Nombre de Apellido, actriz chilena.",
+        "{}\nWikimedia Commons alberga una galería sobre incendios.",
         "Sucesos de la comarca\n{}",
     ],
 )

@@ -24,6 +24,7 @@ SPOKEN = "“No vamos a cerrar ninguna escuela rural este curso”"
     ("one", "two", "kind"),
     [
         (BASE, BASE.replace("ayer", "hoy").replace("larga", "tensa"), "copy"),
+        (f"{BASE}, según dijo su alcalde.", f"{BASE}, ha indicado la regidora local.", "copy"),
         (BASE, "Tras una larga reunión con los vecinos, " + BASE[:44], "copy"),
         (
             "En Lugo habrá sol y 18 grados de máxima.",

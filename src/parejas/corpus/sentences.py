@@ -24,6 +24,15 @@ _CAPTION = re.compile(
     """.replace("EUROPA PRESS", r"EUROPA\ PRESS").replace("Europa Press", r"Europa\ Press"),
     re.VERBOSE,
 )
+# "1914: Name Surname, a poet (f. 1990)." Wikipedia has these for every year and every day.
+_BIRTH_OR_DEATH = re.compile(
+    rf"(?:\d{{1,4}}(?: a\. C\.)?|\d\d? de \w+): "
+    rf"[{CAPITAL}][^ ,]*(?: (?:[{CAPITAL}][^ ,]*|del?|y)){{1,6}},"
+    r"|.{0,300}\([nfm]\. \d[^()]*\)\.?$"
+)
+_WIKI_NOTICE = re.compile(
+    r"Wik\w+ (?:Commons )?(?:alberga|tiene (?:def|noti|un art))|.{0,200} en la página de discusión"
+)
 _MARKS = re.compile(r"[{}|↑<>=\\\ufffd]|\[\[|\]\]|://|\.com/|\[email|ISBN")
 _ENDING = re.compile(r"[.!?…][\"'”’»)]{0,3}$")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
@@ -69,6 +78,10 @@ def _fault(sentence: str, stops: bool, capitals: bool) -> str | None:
         return FRAGMENT
     if POINTER.match(sentence):
         return "a pointer to another article"
+    if (sentence[0].isdigit() or ")" in sentence[-2:]) and _BIRTH_OR_DEATH.match(sentence):
+        return "an entry in a list of births or deaths"
+    if (sentence[0] == "W" or "discusión" in sentence) and _WIKI_NOTICE.match(sentence):
+        return "a wiki's notice"
     if _is_caption(sentence):
         return "a caption"
     if spaces < 12 and len(_LETTERS.findall(sentence)) < 2:

@@ -14,7 +14,7 @@ TITLES = word_set(
 )
 # These do not end one when a number follows.
 BEFORE_NUMBERS = word_set(
-    "núm num nro nº art arts pág págs pag pp p vol fig tel tels telf aprox op n c ca apdo km "
+    "núm num nro nº art arts pág págs pag pp p vol fig tel tels telf aprox op n f m c ca apdo km "
     "ene feb abr jun jul ago sep sept oct nov dic inc exp ref no"
 )
 # After an initial or "EE. UU.", these show a new sentence and not the rest of a name.

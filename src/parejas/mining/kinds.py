@@ -19,6 +19,7 @@ MIN_FIXED_WORDS = 3
 LARGE_TEMPLATE = 4  # sentences with one skeleton
 FEW_WORDS = 3
 NEAR_COPY = 0.12  # the share of its words in which a long copy may differ
+LIGHT_EDIT = 0.68
 CONTAINED = 0.8
 MIN_RUN, MIN_QUOTATION, LONG_RUN = 4, 6, 18  # words
 SIGNATURE_WORDS = 8  # of 64 bits
@@ -86,6 +87,8 @@ def pair_kind(sentence1: str, sentence2: str) -> str:
         return "copy"
     if _shares_a_passage(short.words, long.words) or _shares_a_quotation(*texts):
         return "contains"
+    if _lightly_edited(short.words, long.words):
+        return "copy"
     return "paraphrase"
 
 
@@ -95,6 +98,12 @@ def _nearly_equal(one: list[str], two: list[str]) -> bool:
     changed = longest - (Counter(one) & Counter(two)).total()
     edits = Levenshtein.distance(one, two)
     return edits <= min(FEW_WORDS, longest / 4) or changed <= NEAR_COPY * longest
+
+
+def _lightly_edited(short: list[str], long: list[str]) -> bool:
+    """An agency's sentence after an outlet's edits: most of its runs of three words are left."""
+    own, other = (set(zip(w, w[1:], w[2:], strict=False)) for w in (short, long))
+    return len(own & other) > max(LIGHT_EDIT * len(own), FEW_WORDS)
 
 
 def _same_template(short: Wording, long: Wording) -> bool:
@@ -121,6 +130,6 @@ def _shares_a_quotation(one: str, two: str) -> bool:
         words = " ".join(wording(other).words)
         passages = (list(map(fold, WORD.findall(passage))) for passage in _QUOTED.findall(text))
         shared = sum(len(passage) for passage in passages if " ".join(passage) in words)
-        if shared >= max(MIN_QUOTATION, 0.4 * len(wording(text).words)):
+        if shared >= max(MIN_QUOTATION, 0.3 * len(wording(text).words)):
             return True
     return False
