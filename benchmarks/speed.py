@@ -85,6 +85,7 @@ def main() -> None:
     ensure_export(DEFAULT_MODEL)
     with mined(corpus) as before:
         sentences = before.stored("sentences", "text")
+        reading("Reading and cleaning", before)
     count = len(sentences)
     drawn = random.Random(0).sample(sentences, min(count, SAMPLE + WARM_UP))
     warm_up, sample = drawn[:WARM_UP], drawn[WARM_UP:]
@@ -99,7 +100,6 @@ def main() -> None:
     with mined(corpus) as after:
         ours = (before.seconds + after.seconds) / 2
     show(f"parejas mine, {count:,} sentences", f"{before.seconds:.1f} s, {after.seconds:.1f} s")
-    reading("Reading and cleaning", before)
     show("Peak memory of a worker", f"{max(before.peak_bytes, after.peak_bytes) / 1e9:.2f} GB")
 
     def compare(name: str, encoding: float, search: float) -> None:
