@@ -10,8 +10,10 @@ from prefect.client.schemas.sorting import FlowRunSort
 
 import parejas
 from parejas.corpus.cleaning import normalise
+from parejas.exporting.finished import FinishedRun
 from parejas.mining.kinds import pair_kind
 from parejas.similarity.export import sample_sentences
+from parejas.store import tables
 from tests.support import (
     EXAMPLE,
     FIRE,
@@ -75,8 +77,13 @@ def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, d
     assert written == pytest.approx(
         {p: s.score for p, s in again.items() if s.score >= 3}, abs=0.02
     )
-    # The count also has pairs that the first run scored at 3 or more and did not select.
-    assert report.pairs.dropped["rescored under 3"] >= len(first) - len(written) > 0
+    assert len(first) > len(written)
+    # Rescoring comes before selection, so it counts among all the pairs that first reached 3.
+    stored = FinishedRun(run)
+    scored = stored.shards.joined(stored.files["scored"], tables.SCORED)
+    sides = (stored.texts(scored[side][scored["score"] >= 3]) for side in ("first", "second"))
+    rescored = parejas.score(zip(*sides, strict=True), scorer=scorer)
+    assert report.pairs.dropped["rescored under 3"] == sum(s.score < 3 for s in rescored)
 
     [answers] = parejas.score_files(gold, tmp_path, scorers=scorer)
     expected = parejas.evaluate([(gold, answers)]).size_weighted_pearson
@@ -240,5 +247,5 @@ def test_a_syndicated_article_counts_as_one_and_boilerplate_is_dropped(mine, tmp
 def test_a_dump_in_another_language_is_read_and_its_drops_are_counted(mine, data):
     run, report = mine(data / "wikipedia/pages-articles-p2566p2583.multistream.xml.bz2")
     assert report.documents.kept > 0
-    assert report.sentences.dropped["not Spanish"] > 10
+    assert report.sentences.dropped["not Spanish"] == 19
     assert pairs_in(run) == []
