@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks.harness import DATA, SPAIN, mine_into, show, some_wikipedia
 
+SPAIN_2024 = DATA / "news/spain-2024.jsonl.gz"
 OTHER_NEWS = sorted(set(DATA.glob("news/*.jsonl.gz")) - {SPAIN})
 
 
@@ -19,7 +20,7 @@ def main() -> None:
     groups = {
         "spain-2023": [SPAIN],
         "other-news": OTHER_NEWS,
-        "wikipedia-with-news": [some_wikipedia(Path(sys.argv[1])), OTHER_NEWS[-1]],
+        "wikipedia-with-news": [some_wikipedia(Path(sys.argv[1])), SPAIN_2024],
     }
     for name, corpora in groups.items():
         run = mine_into(Path(sys.argv[1], name), *corpora)
