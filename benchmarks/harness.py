@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,6 @@ import pyarrow.parquet as pq
 from xopen import xopen
 
 from parejas.store.run import RunFolder
-from parejas.store.shards import Shards
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("PAREJAS_DATA", ROOT.parent / "shared" / "data"))
@@ -31,6 +31,7 @@ class Run:
     folder: Path
     seconds: float
     peak_bytes: int  # of the largest process
+    driver_bytes: int
 
     @property
     def report(self) -> dict[str, Any]:
@@ -42,8 +43,8 @@ class Run:
 
     def stored(self, table: str, column: str) -> list[Any]:
         run = RunFolder(self.folder)
-        files = run.manifest().increments[0].files[table]
-        return [value for file in files for value in Shards(run.state).table(file)[column].tolist()]
+        files = run.manifest().files(table)
+        return [value for file in files for value in run.shards.table(file)[column].tolist()]
 
 
 def some_wikipedia(folder: Path) -> Path:
@@ -54,22 +55,41 @@ def some_wikipedia(folder: Path) -> Path:
     return folder / "wikipedia.jsonl"
 
 
-def measure(*command: object) -> tuple[float, int]:
-    """A command's seconds, and the peak memory in bytes of its largest process."""
-    start, peak = time.perf_counter(), 0
+@dataclass
+class Peaks:
+    driver: int = 0
+    largest: int = 0  # of the processes below it
+
+
+@contextmanager
+def peak_memory(pid: int) -> Iterator[Peaks]:
+    peaks, ended = Peaks(), threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(0.25):
+            with suppress(psutil.Error):
+                parent = psutil.Process(pid)
+                peaks.driver = max(peaks.driver, parent.memory_info().rss)
+                for member in parent.children(recursive=True):
+                    peaks.largest = max(peaks.largest, member.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield peaks
+    finally:
+        ended.set()
+
+
+def measure(*command: object) -> tuple[float, int, int]:
+    """A command's seconds, and the peak memory in bytes of its largest process and of its first."""
+    start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                parent = psutil.Process(process.pid)
-                for member in [parent, *parent.children(recursive=True)]:
-                    peak = max(peak, member.memory_info().rss)
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(log.read())
-    return time.perf_counter() - start, peak
+        with peak_memory(process.pid) as peaks:
+            if process.wait():
+                log.seek(0)
+                sys.exit(log.read())
+    return time.perf_counter() - start, max(peaks.largest, peaks.driver), peaks.driver
 
 
 def mine_into(folder: Path, *arguments: object) -> Run:

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 if TYPE_CHECKING:
+    from distributed import Client
+
     from parejas.evaluation.figures import Evaluation
     from parejas.evaluation.rows import Format
     from parejas.exporting.writing import Exported
+    from parejas.flows.run import Update
+    from parejas.planning.plan import Plan
     from parejas.report.figures import Report
     from parejas.similarity.calibration import Calibration
     from parejas.similarity.scorer import Score
@@ -48,6 +52,17 @@ class Options(Fields, total=False):
     keep_doubtful: bool
     pairs_per_sentence: int
     workers: int | None
+    scheduler: str | None
+    worker_wait: float
+
+
+class Cluster(TypedDict, total=False):
+    """Where the work runs: on `workers` processes of this machine, or on a Dask cluster."""
+
+    workers: int | None
+    scheduler: str | None
+    worker_wait: float
+    client: Client | None
 
 
 class Choices(TypedDict, total=False):
@@ -67,6 +82,7 @@ class Choices(TypedDict, total=False):
     shares: list[float]
     licences: dict[str, str]
     overwrite: bool
+    since: int | None
 
 
 def mine(
@@ -75,17 +91,51 @@ def mine(
     *,
     against: Where | Iterable[Where] = (),
     config: Where | None = None,
+    rebuild: bool = False,
+    client: Client | None = None,
     progress: bool = True,
     **settings: Unpack[Options],
 ) -> Report:
-    """Mine scored pairs from `corpora` into the folder `out`, and return the report's figures.
+    """Mine scored pairs from `corpora` into the run `out`, and return the report's figures.
 
+    `out` is a folder or an s3:// address. On a run that exists, this resumes, or adds what is new.
     With `against`, each pair has one sentence from `corpora` and one from `against`. Settings given
     here override those of the TOML file `config`. Bad input raises `parejas.InputError`.
     """
-    from parejas.flows.run import mine_into
+    return _mining(corpora, out, against, config, rebuild, client, progress, settings).apply()
+
+
+def plan(
+    corpora: Where | Iterable[Where],
+    out: Where,
+    *,
+    against: Where | Iterable[Where] = (),
+    config: Where | None = None,
+    rebuild: bool = False,
+    progress: bool = True,
+    **settings: Unpack[Options],
+) -> Plan:
+    """Estimate what `mine` would need and find, from a sample of the input. It writes nothing."""
+    from parejas.planning.plan import plan_update
+
+    return plan_update(_mining(corpora, out, against, config, rebuild, None, progress, settings))
+
+
+def _mining(
+    corpora: Where | Iterable[Where],
+    out: Where,
+    against: Where | Iterable[Where],
+    config: Where | None,
+    rebuild: bool,
+    client: Client | None,
+    progress: bool,
+    settings: Options,
+) -> Update:
+    from parejas.flows.run import Update
+    from parejas.flows.services import Workers
     from parejas.progress import Progress
     from parejas.settings import load_settings
+    from parejas.store.run import RunFolder
 
     given: dict[str, Any] = {
         name: os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -93,8 +143,79 @@ def mine(
     }
     if "gold" in settings:
         given["gold"] = _names(settings["gold"])
-    chosen = load_settings(_path(config), given)
-    return mine_into(_paths(out)[0], _names(corpora), _names(against), chosen, Progress(progress))
+    if client or given.get("workers") or given.get("scheduler"):  # It overrides the file's choice.
+        given = {"workers": None, "scheduler": None} | given
+    chosen = load_settings(_path(config), given).portable()
+    workers = Workers(chosen.workers, chosen.scheduler, chosen.worker_wait, client).checked()
+    run, shown = RunFolder(out, create=True), Progress(progress)
+    return Update(run, chosen, workers, shown, _names(corpora), _names(against), rebuild)
+
+
+def forget(
+    run: Where,
+    *,
+    documents: str | Iterable[str] = (),
+    sources: str | Iterable[str] = (),
+    undo: bool = False,
+    progress: bool = True,
+    **where: Unpack[Cluster],
+) -> Report:
+    """Remove documents or whole sources from a run, with their pairs, and keep them out.
+
+    A document is named by its URL, its own id, or its `document_id` in the pairs. With `undo`, the
+    next `mine` reads them again.
+    """
+    from parejas.stages.forgetting import Forgetting
+
+    request = Forgetting(_names(documents), _names(sources), undo)
+    return _maintaining(run, progress, where, forgetting=request)
+
+
+def clean(run: Where, *, progress: bool = True, **where: Unpack[Cluster]) -> Report:
+    """Check every file of a run, repair any damage, and delete the work of unfinished runs."""
+    return _maintaining(run, progress, where, thorough=True)
+
+
+def _maintaining(path: Where, progress: bool, where: Cluster, **what: Any) -> Report:
+    from parejas.flows.run import Update
+    from parejas.flows.services import Workers
+    from parejas.progress import Progress
+    from parejas.settings import Settings
+    from parejas.store.run import RunFolder
+
+    settings = Settings(**(run := RunFolder(path)).finished().settings)
+    return Update(run, settings, Workers(**where).checked(), Progress(progress), **what).apply()
+
+
+def certificates(out: Where, *, days: int = 825, keep: bool = False) -> list[Path]:
+    """Write a Dask configuration with mutual TLS for the scheduler, the workers and the client."""
+    from parejas.cluster.certificates import make_certificates
+
+    return make_certificates(_paths(out)[0], days, keep)
+
+
+def schedule(
+    corpora: Where | Iterable[Where],
+    out: Where,
+    *,
+    cron: str,
+    timezone: str | None = None,
+    name: str | None = None,
+    retries: int = 2,
+    retry_delay: float = 60,
+    port: int | None = None,
+    against: Where | Iterable[Where] = (),
+    config: Where | None = None,
+    **settings: Unpack[Options],
+) -> None:
+    """Call `mine` on a cron schedule, as a Prefect deployment, until this process is stopped."""
+    from parejas.flows.scheduled import serve_mining
+    from parejas.flows.scheduling import Timetable
+
+    timetable = Timetable(cron, timezone, retries, retry_delay)
+    serve_mining(
+        _mining(corpora, out, against, config, False, None, True, settings), timetable, name, port
+    )
 
 
 def sentences(
@@ -141,16 +262,23 @@ def score_files(
     model: Where | None = None,
     columns: Sequence[str] = (),
     format: Format | None = None,
-    workers: int | None = None,
     progress: bool = True,
+    **where: Unpack[Cluster],
 ) -> list[Path]:
     """Score files of pairs into the folder `out`, or to standard output. Returns the new files."""
     from parejas import scoring
+    from parejas.flows.services import Workers
     from parejas.progress import Progress
 
     name = os.fspath(model) if model else None
     request = scoring.Request(
-        _paths(files), _path(out), _names(scorers), name, columns, format, workers
+        _paths(files),
+        _path(out),
+        _names(scorers),
+        name,
+        columns,
+        format,
+        Workers(**where).checked(),
     )
     return scoring.score_files(request, Progress(progress))
 
@@ -225,6 +353,7 @@ def export(
     """Write a finished run's pairs to `out` in another form, without mining again."""
     from dask.system import CPU_COUNT
 
+    from parejas.errors import InputError
     from parejas.exporting.request import checked_request
     from parejas.exporting.writing import export_run
     from parejas.progress import Progress
@@ -233,7 +362,9 @@ def export(
     for name in given.keys() & {"kinds", "sources", "exclude"}:
         given[name] = _names(given[name])
     request = checked_request(given)
-    return export_run(_paths(run)[0], _paths(out)[0], request, CPU_COUNT, Progress(progress).say)
+    if "://" in os.fspath(out):
+        raise InputError("An export is written to this machine's disk. Give --out a path.")
+    return export_run(run, _paths(out)[0], request, CPU_COUNT, Progress(progress).say)
 
 
 def collect(

@@ -22,6 +22,11 @@ class Child:
     def __init__(self, what: str, process: subprocess.Popen[str], log: IO[str]) -> None:
         self._what, self._process, self._log = what, process, log
 
+    def exit_status(self, timeout: float = 0) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(timeout)
+        return None
+
     def answer(self) -> str:
         """Wait for the line that the child gives to `answer`."""
         for line in self._process.stdout or ():
@@ -33,7 +38,11 @@ class Child:
 
 @contextmanager
 def running(
-    what: str, module: str, *arguments: str, env: Mapping[str, str] | None = None
+    what: str,
+    module: str,
+    *arguments: str,
+    env: Mapping[str, str] | None = None,
+    aloud: bool = False,
 ) -> Iterator[Child]:
     """Run one of our modules until the block ends. It must work inside `bound_to_parent`."""
     with (
@@ -43,7 +52,7 @@ def running(
             [sys.executable, "-P", "-m", module, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=log,
+            stderr=None if aloud else log,
             env=env,
             text=True,
             errors="replace",

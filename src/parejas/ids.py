@@ -1,5 +1,7 @@
 """Ids come from content, so they are the same in every run and under any sharding."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
@@ -25,6 +27,10 @@ def _scramble(ids: Ints) -> Ints:
     ids = (ids ^ ids >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     ids = (ids ^ ids >> 27) * np.uint64(0x94D049BB133111EB)
     return ids ^ ids >> 31
+
+
+def from_hex(ids: Iterable[str]) -> Ints:
+    return np.frombuffer(bytes.fromhex("".join(ids)), ">u8").astype(np.uint64)
 
 
 def as_hex(ids: Ints) -> list[str]:

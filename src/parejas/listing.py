@@ -11,46 +11,44 @@ from parejas.report.figures import Step
 from parejas.settings import Settings
 from parejas.similarity.scorer import load_scorer
 from parejas.stages.deduplicate import deduplicate
-from parejas.stages.inputs import Checked, checked_corpora
-from parejas.stages.job import Job, Tasks
+from parejas.stages.inputs import Inputs, checked_inputs
+from parejas.stages.job import Job, Order
 from parejas.stages.read import read
 from parejas.stages.split import split
-from parejas.stages.task import Receipt, Workplace
+from parejas.stages.task import Workplace
+from parejas.stages.tasks import Tasks, run_here
+from parejas.store import tables
+from parejas.store.manifest import Manifest
 from parejas.store.shards import Shards
+from parejas.store.storage import Folder
 
 
 def list_sentences(
     corpora: Sequence[str], settings: Settings, filtered: bool, say: Callable[[str], None]
 ) -> Iterator[str]:
-    return _sentences(checked_corpora(corpora, [], settings, say), settings, filtered, say)
-
-
-def _run_here(name: str, calls: Sequence[Callable[[], Receipt]]) -> Iterator[tuple[int, Receipt]]:
-    return enumerate(call() for call in calls)
+    return _sentences(checked_inputs(corpora, [], settings, say), settings, filtered, say)
 
 
 def _sentences(
-    corpora: list[Checked], settings: Settings, filtered: bool, say: Callable[[str], None]
+    inputs: Inputs, settings: Settings, filtered: bool, say: Callable[[str], None]
 ) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="parejas-") as folder:
-        shards, scorer = Shards(Path(folder)), load_scorer("lexical")
-        tasks = Tasks(Workplace(shards, scorer, 1, 1), _run_here, Progress(False))
-        job = Job(tasks, corpora, settings, scorer, [])
+        shards, scorer = Shards(Folder(Path(folder))), load_scorer("lexical")
+        tasks = Tasks(Workplace(shards, scorer, 1), run_here, Progress(False))
+        job = Job(tasks, Order(Manifest(), settings, inputs), scorer)
         with job.progress.stage("read"):
             documents = read(job)
             pieces = split(job, documents, filtered)
             distinct = deduplicate(job, documents, pieces) if filtered else None
+        step = distinct.step if distinct else Step.of(pieces.totals.total(), pieces.dropped)
         for note in [
             *documents.problems,
-            *Step.of(documents.records, documents.dropped).notes("records"),
-            *pieces.step(distinct.dropped if distinct else {}).notes("sentences"),
+            *documents.step.notes("records"),
+            *step.notes("sentences"),
         ]:
             say(note)
 
-        buckets = distinct.buckets if distinct else []
-        ids = np.concatenate(
-            [np.empty(0, np.uint64), *(shards.columns(b, ["id"])["id"] for b in buckets)]
-        )
+        ids = shards.joined(distinct.places.files if distinct else [], tables.SEEN)["id"]
         waiting = np.ones(len(ids), dtype=bool)
         for file in pieces.files:
             own = shards.columns(file)

@@ -1,7 +1,7 @@
 """Times the stages of a run, and shows them on standard error."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich import progress as bars
@@ -24,6 +24,7 @@ class Progress:
             disable=not (show and self._console.is_interactive),
         )
         self._since = time.perf_counter()
+        self.watcher: Callable[[float], None] = lambda share: None
 
     def say(self, message: str) -> None:
         self._console.print(message, markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -32,15 +33,16 @@ class Progress:
     def stage(self, name: str) -> Iterator[None]:
         """The time between two stages goes to the second, so that they add up to the whole."""
         self._task = self._bar.add_task(name, total=None)
-        self._expected = 0
+        self._expected = self._done = 0
         try:
             with self._bar:
                 yield
         finally:
             self._bar.remove_task(self._task)
         now = time.perf_counter()
-        self.seconds[name], self._since = round(now - self._since, 2), now
-        self.say(f"{name:<24}{self.seconds[name]:7.1f} s")
+        self.say(f"{name:<24}{now - self._since:7.1f} s")
+        self.seconds[name] = round(self.seconds.get(name, 0) + now - self._since, 2)
+        self._since = now
 
     def expect(self, tasks: int) -> None:
         self._expected += tasks
@@ -48,3 +50,5 @@ class Progress:
 
     def advance(self) -> None:
         self._bar.advance(self._task)
+        self._done += 1
+        self.watcher(self._done / self._expected)

@@ -16,6 +16,7 @@ from parejas.errors import InputError
 from parejas.evaluation.output import output_format, output_name, write_scored
 from parejas.evaluation.pairs import Pair, PairFile
 from parejas.evaluation.rows import Format, RowFile
+from parejas.flows.services import Workers
 from parejas.progress import Progress
 from parejas.similarity.scorer import (
     UNCALIBRATED,
@@ -43,7 +44,7 @@ class Request:
     model: str | None
     columns: Sequence[str]
     format: Format | None
-    workers: int | None
+    workers: Workers
 
 
 def score_here(scorer: Scorer, pairs: Iterable[Pair]) -> Iterator[Score]:
@@ -60,7 +61,11 @@ def score_files(request: Request, progress: Progress) -> list[Path]:
         scorers = [load_scorer(name, request.model, progress.say) for name in request.scorers]
         for scorer, own in zip(scorers, targets, strict=True):
             write = partial(_write, files, own)
-            if request.workers or characters * scorer.cost > LARGE:
+            if (
+                request.workers.workers
+                or request.workers.remote
+                or characters * scorer.cost > LARGE
+            ):
                 from parejas.flows.scoring import score_on_cluster
 
                 score_on_cluster(scorer, [f.rows for f in files], write, request.workers, progress)
@@ -86,8 +91,6 @@ def _targets(files: Sequence[PairFile], request: Request) -> list[list[Path | No
     """For each scorer, where each file's answers go. None is standard output."""
     for name in request.scorers:
         read_calibration(name)
-    if request.workers is not None and request.workers < 1:
-        raise InputError("--workers must be 1 or more.")
     if request.out is None:
         tables = any(output_format(file) != "txt" for file in files)
         if request.scorers[1:] or (tables and files[1:]):

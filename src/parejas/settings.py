@@ -13,6 +13,8 @@ from parejas.corpus.text import read_text
 from parejas.errors import InputError
 
 Kind = Literal["paraphrase", "copy", "template", "contains"]
+PROFILES = ("fast", "accurate", "lexical")
+WORKER_WAIT = 600.0
 
 
 class Settings(BaseModel):
@@ -41,13 +43,20 @@ class Settings(BaseModel):
     date_field: str | None = Field(None, min_length=1)
     title_field: str | None = Field(None, min_length=1)
     workers: int | None = Field(None, ge=1)
+    scheduler: str | None = Field(None, min_length=1)
+    worker_wait: float = Field(WORKER_WAIT, ge=0)
 
     def fields(self) -> dict[str, str]:
         """The names that the user gives, by what each field holds."""
         return {k.removesuffix("_field"): v for k, v in self if k.endswith("_field") and v}
 
-    def that_shape_results(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"workers"})
+    def portable(self) -> Settings:
+        """With the user's folders named so that they are found from anywhere."""
+        named = {name: getattr(self, name) for name in ("scorer", "model", "rescore")}
+        folders = {k: Path(v).expanduser() for k, v in named.items() if v and v not in PROFILES}
+        return self.model_copy(
+            update={name: str(path.absolute()) for name, path in folders.items() if path.is_dir()}
+        )
 
 
 def load_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:

@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kinds", "--kind", nargs="+", action="extend", choices=KINDS)
     add("--sources", "--source", nargs="+", action="extend", metavar="NAME", help="on both sides")
     add("--exclude", action="append", metavar="FILE", help="drop its sentences and near-copies")
+    add("--since", type=int, metavar="N", help="what was added and withdrawn after increment N")
     add("--count", type=int, metavar="N", help="draw N pairs at random")
     add("--seed", type=int, metavar="N", help="of the draw (default 0)")
 
@@ -42,4 +43,8 @@ def run(folder: str, licences: list[tuple[str, str]] | None = None, **options: A
         print(note, file=sys.stderr)
     for split, count in result.rows.items():
         print(f"Rows{split and f' in {split}'}: {count:,}", file=sys.stderr)
+    if "since" in options:
+        print(f"Withdrawn: {result.withdrawn:,}", file=sys.stderr)
+    if result.increment:
+        print(f"Up to increment: {result.increment}", file=sys.stderr)
     print(*result.files, sep="\n")

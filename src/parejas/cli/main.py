@@ -6,9 +6,27 @@ import os
 import sys
 from collections.abc import Sequence
 
-from parejas.cli import collect, download, evaluate, export, fit, mine, score, sentences
+from parejas.cli import (
+    certificates,
+    clean,
+    collect,
+    download,
+    evaluate,
+    export,
+    fit,
+    forget,
+    mine,
+    schedule,
+    score,
+    sentences,
+)
 from parejas.errors import InputError, ParejasError
 from parejas.version import __version__
+
+COMMANDS = (
+    *(mine, sentences, export, forget, clean, schedule, certificates),
+    *(score, evaluate, fit, collect, download),
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"parejas {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (mine, sentences, export, score, evaluate, fit, collect, download):
+    for module in COMMANDS:
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],
             help=module.__doc__,

@@ -1,25 +1,42 @@
-"""Mine scored pairs from one or more corpora."""
+"""Mine scored pairs from corpora, or add what is new in them to a run."""
 
 import argparse
 import sys
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from parejas import api
 from parejas.cli.evaluate import add_scale
 from parejas.cli.sentences import add_corpora
 
+if TYPE_CHECKING:
+    from parejas.report.figures import Report
+
 KINDS = ["paraphrase", "copy", "template", "contains"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser)
+    add = parser.add_argument
+    add("--rebuild", action="store_true", help="redo what changed settings or an upgrade affect")
+    add("--dry-run", action="store_true", help="only estimate time, memory, disk and pairs")
+
+
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("where it runs").add_argument
+    add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
+    add("--scheduler", metavar="ADDRESS", help="a Dask cluster to use, such as tls://HOST:8786")
+    add("--worker-wait", type=float, metavar="SECONDS", help="while it has no worker (default 600)")
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_corpora(parser)
-    add("--out", required=True, type=Path, metavar="RUN", help="a new folder, or a run to resume")
+    add_cluster(parser)
+    add("--out", required=True, metavar="RUN", help="a folder or s3:// address, new or a run")
     add("--min-score", type=float, metavar="S", help="keep pairs that score S or more (default 3)")
     add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.97)")
     add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
-    add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
     add_scale(parser, "--gold-scale", "gold's")
     add("--gold", nargs="+", action="extend", metavar="SET", help="evaluate the scorer on these")
     add = parser.add_argument_group("the scorer").add_argument
@@ -36,30 +53,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--against", nargs="+", action="extend", metavar="CORPUS", help="take one side from these")
 
 
-def run(out: Path, **options: Any) -> None:
-    report = api.mine(out=out, **options)
-    documents = report.documents
-    notes = [*report.problems, *documents.notes("records")]
-    if report.sentences.kept < report.sentences.found / 2:
-        notes += report.sentences.notes("sentences")
-    if report.unread_dates:
-        notes.append(f"Dates that could not be read: {report.unread_dates:,}")
-    for note in notes:
-        print(note, file=sys.stderr)
+def run(out: str, dry_run: bool = False, **options: Any) -> None:
+    if dry_run:
+        show(api.plan(out=out, **options).summary())
+    else:
+        show_report(api.mine(out=out, **options), out)
 
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
-    sentences, estimate = report.sentences, report.recall.estimate
-    summary = {
-        "Documents": f"{documents.kept:,}",
-        "Sentences": f"{sentences.kept:,} ({sentences.found - sentences.kept:,} dropped)",
-        "Pairs": f"{report.pairs.kept:,} scoring {report.settings['min_score']:g} or more"
-        + (f" ({kinds})" if kinds else ""),
-        "Left out": ", ".join(f"{count:,} {kind}" for kind, count in report.other_kinds.items()),
-        "Gate recall": estimate and f"about {estimate:.1%}",
-        "Pearson": report.evaluation and f"{report.evaluation.size_weighted_pearson:.3f} on gold",
-        "Output": out / "pairs",
-        "Report": out / "report.html",
-    }
+
+def show_report(report: Report, out: str) -> None:
+    for note in [] if report.unchanged else report.notes():
+        print(note, file=sys.stderr)
+    folder = out.rstrip("/")
+    show(report.summary() | {"Output": f"{folder}/pairs", "Report": f"{folder}/report.html"})
+
+
+def show(summary: Mapping[str, str]) -> None:
     for name, value in summary.items():
-        if value:
-            print(f"{name:<13}{value}")
+        print(f"{name:<13}{value}")

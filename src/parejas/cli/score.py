@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from parejas import api
+from parejas.cli.mine import add_cluster
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", help="another sentence-transformers model's hub name or folder")
     add("--columns", nargs=2, metavar=("A", "B"), help="the sentences' columns, by name or number")
     add("--format", choices=["txt", "tsv", "csv", "jsonl", "parquet"], help="if not the suffix's")
-    add("--workers", type=int, metavar="N", help="use a cluster of N workers, as large files do")
+    add_cluster(parser)
 
 
 def run(**options: Any) -> None:

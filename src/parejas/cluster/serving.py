@@ -21,6 +21,7 @@ SETTINGS: dict[str, object] = {
     "distributed.worker.multiprocessing-method": "spawn",  # OpenMP can hang after a fork.
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.worker-saturation": 1.0,
+    "distributed.scheduler.allowed-failures": 1,  # and then the task runs in isolation
     # A long call that holds the interpreter's lock is not a dead worker.
     "distributed.scheduler.worker-ttl": None,
 }

@@ -15,6 +15,10 @@ from parejas.errors import InputError
 RUN_FOLDER = ".parejas/manifest.json"
 
 
+class NoFiles(InputError):
+    """A folder or a glob has no corpus file."""
+
+
 class Corpus(NamedTuple):
     given: str
     name: str  # the source of a document that has no outlet and no URL
@@ -51,7 +55,7 @@ def locate(given: str, fields: Mapping[str, str]) -> Corpus:
     ]
     files = [Piece(file, fields, member=True) for file in visible if format_of(file)]
     if not files:
-        raise InputError(f"{given} has no corpus file. {_formats()}")
+        raise NoFiles(f"{given} has no corpus file. {_formats()}")
     ignored = [file for file in visible if not format_of(file) and not is_index(file)]
     return Corpus(given, root.resolve().name, files, ignored)
 

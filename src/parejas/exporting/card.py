@@ -36,8 +36,8 @@ def card(choice: Choice, rows: dict[str, int], sources: set[str]) -> str:
         splits=choice.splits is not None,
         sources=sorted(licences.items()),
         only_wikipedia=set(licences.values()) == {WIKIPEDIA_LICENCE},
-        scorer=choice.run.increment.scorers[-1],
-        report=choice.run.increment.report,
+        scorer=choice.run.manifest.scorers[-1],
+        report=choice.run.manifest.report,
     )
 
 

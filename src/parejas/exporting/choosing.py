@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from parejas.arrays import Flags, Ints
 from parejas.errors import InputError
+from parejas.exporting.changes import Changes
 from parejas.exporting.exclusion import Exclusion
 from parejas.exporting.finished import FinishedRun, ids_in
 from parejas.exporting.request import Request
@@ -27,6 +28,11 @@ class Choice:
         self.pairs = run.pairs.append_column("split", pa.array(split, pa.int8()))
         self.dropped: dict[str, int] = {}
 
+        self.changes = None if request.since is None else Changes(run, request.since)
+        if self.changes:
+            self.keep(
+                self.changes.are_new(self.pairs), f"unchanged since increment {request.since}"
+            )
         if request.min_score is not None:
             self.keep(self["score"] >= request.min_score, f"a score under {request.min_score:g}")
         self.keep(self["score"] <= request.max_score, f"a score over {request.max_score:g}")
@@ -62,7 +68,7 @@ class Choice:
 
 def _require_mined(run: FinishedRun, request: Request) -> None:
     """A filter that the run cannot meet would give a smaller result that looks whole."""
-    path, floor = run.folder.path, run.settings["min_score"]
+    path, floor = run.folder, run.settings["min_score"]
     lowest = request.max_score if request.min_score is None else request.min_score
     if lowest < floor:
         raise InputError(
@@ -71,13 +77,14 @@ def _require_mined(run: FinishedRun, request: Request) -> None:
         )
     if missing := [kind for kind in request.kinds if kind not in run.settings["kinds"]]:
         raise InputError(f"{path} was mined without the kind {missing[0]}. Mine with --kinds.")
-    if request.min_confidence and not run.increment.report["calibrated"]:
+    if request.min_confidence and not run.manifest.report["calibrated"]:
         raise InputError(f"{path} has no confidences, because its scorer is not calibrated.")
-    _require_sources(run, [*request.sources, *request.licences])
+    if request.since is None:  # A nightly export must outlive a source that is forgotten.
+        _require_sources(run, [*request.sources, *request.licences])
 
 
 def _require_sources(run: FinishedRun, names: Iterable[str]) -> None:
     for name in names:
         if source_id(name) not in run.sources:
             known = ", ".join(sorted(run.sources.values()))[:500]
-            raise InputError(f"{run.folder.path} has no source {name}. It has: {known}.")
+            raise InputError(f"{run.folder} has no source {name}. It has: {known}.")

@@ -1,64 +1,80 @@
-"""The tables of a finished run, as an export reads them."""
+"""The tables of a run's last increment, as an export reads them."""
 
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from parejas.arrays import Columns, Ints, rows_of, run_starts, stacked
-from parejas.errors import InputError
+from parejas.arrays import Columns, Floats, Ints, rows_of, run_starts, stacked, unit_rows
+from parejas.ids import from_hex
+from parejas.settings import Settings
+from parejas.stages.job import restrictions_of
+from parejas.stages.provenance import Provenance
 from parejas.stages.select import family_of
-from parejas.store import tables
+from parejas.store.manifest import Manifest
 from parejas.store.run import RunFolder
-from parejas.store.shards import Shards
 
 
 def ids_in(pairs: pa.Table, column: str) -> Ints:
-    return np.frombuffer(bytes.fromhex("".join(pairs[column].to_pylist())), ">u8").astype(np.uint64)
+    return from_hex(pairs[column].to_pylist())
 
 
 class FinishedRun:
-    def __init__(self, path: Path) -> None:
-        self.folder = RunFolder(path, writing=False)
-        increments = self.folder.manifest().increments
-        if not increments:
-            raise InputError(f"{path} is not finished. Run its parejas mine command again.")
-        self.increment = increments[-1]
-        self.files, self.settings = self.increment.files, self.increment.settings
-        self.shards = Shards(self.folder.state)
+    def __init__(self, folder: RunFolder, manifest: Manifest) -> None:
+        self.folder, self.manifest, self.shards = folder, manifest, folder.shards
+        self.settings = manifest.settings
+        self.increment = manifest.increments[-1].number
+        self.provenance = Provenance(
+            manifest.segments("documents"),
+            self.file("catalogue"),
+            self.file("stories"),
+            manifest.segments("sentences"),
+            manifest.files("occurrences"),
+            restrictions_of(Settings(**self.settings), manifest.recipe["against"]),
+        )
+
+    def file(self, table: str) -> str:
+        [name] = self.manifest.files(table)
+        return name
 
     @cached_property
     def pairs(self) -> pa.Table:
-        parts = [pq.read_table(self.shards.folder / file) for file in self.files["pairs"]]
-        return pa.concat_tables(parts).sort_by([("score", "descending"), ("pair_id", "ascending")])
+        return pq.read_table(self.shards.file(self.file("pairs")))
 
     @cached_property
     def stories(self) -> Columns:
-        return self.shards.joined(self.files["stories"], tables.STORIES)
+        """Of the documents that count, by id, with their `key` and `source_id`."""
+        stories = self.shards.columns(self.file("stories"))
+        wanted = ["key", "source_id"]
+        return stories | self.shards.look_up([[self.file("catalogue")]], stories["id"], wanted)
 
     @cached_property
     def sources(self) -> dict[int, str]:
         """Each source's name, by its id."""
-        names: dict[int, str] = {}
-        for documents in map(self.shards.table, self.files["documents"]):
-            ids, rows = np.unique(documents["source_id"].to_numpy(), return_index=True)
-            names |= zip(ids.tolist(), documents["source"].take(rows).to_pylist(), strict=True)
-        return names
+        ids, rows = np.unique(self.stories["source_id"], return_index=True)
+        names = self.shards.rows(self.provenance.documents, self.stories["id"][rows], ["source"])
+        return dict(zip(ids.tolist(), names["source"].to_pylist(), strict=True))
 
     @cached_property
     def sentences(self) -> Columns:
         """Each sentence's id, and its earliest document and source, by id."""
-        wanted = ["id", "document", "source_id"]
-        buckets = (self.shards.columns(file, wanted) for file in self.files["occurrences"])
-        return stacked([rows_of(bucket, run_starts(bucket["id"])) for bucket in buckets])
+        wanted = ("id", "document", "source_id")
+        buckets = self.provenance.occurrences_of(self.shards)
+        return stacked([{n: own[n][run_starts(own["id"])] for n in wanted} for own in buckets])
 
     def family_of(self, sentences: Ints) -> Ints:
-        return family_of(self.shards, self.files["families"][0], sentences)
+        return family_of(self.shards, self.file("families"), sentences)
 
     def story_of(self, documents: Ints) -> Ints:
         return self.stories["story"][np.searchsorted(self.stories["id"], documents)]
 
     def texts(self, sentences: Ints) -> list[str]:
-        return list(self.shards.look_up(self.files["sentences"], sentences, ["text"])["text"])
+        return list(self.shards.look_up(self.provenance.sentences, sentences, ["text"])["text"])
+
+    def sketches(self, sentences: Ints) -> Floats:
+        files = (self.shards.columns(f, ["id", "vector"]) for f in self.manifest.files("sketches"))
+        parts = (rows_of(own, np.isin(own["id"], sentences)) for own in files)
+        found = stacked([part for part in parts if len(part["id"])])
+        ids, rows = np.unique(found["id"], return_index=True)
+        return unit_rows(found["vector"][rows[np.searchsorted(ids, sentences)]])

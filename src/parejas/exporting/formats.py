@@ -26,6 +26,8 @@ def format_for(out: Path, request: Request) -> Format:
         raise InputError(
             f"{out}: an export's name ends in {', '.join(SUFFIXES)}. For a folder, give --format."
         )
+    if request.since is not None and request.format in ("semeval", "huggingface"):
+        raise InputError("--since writes parquet, jsonl or csv, which have each pair's id.")
     return named or request.format or "parquet"
 
 

@@ -28,6 +28,7 @@ class Request(BaseModel):
     shares: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None
     licences: dict[str, str] = {}
     overwrite: bool = False
+    since: int | None = Field(None, ge=-1)
 
 
 def checked_request(given: Mapping[str, Any]) -> Request:
@@ -42,4 +43,8 @@ def checked_request(given: Mapping[str, Any]) -> Request:
         raise InputError("--min-score is above --max-score.")
     if request.training and request.format == "semeval":
         raise InputError("The SemEval format has no place for a training export. Choose another.")
+    if request.since is not None and (request.training or request.count):
+        raise InputError(
+            "--since writes every change by pair_id, so not with --training or --count."
+        )
     return request.model_copy(update={"splits": request.splits or bool(request.shares)})

@@ -1,38 +1,43 @@
-"""Train, dev and test. A run's splits are drawn once, from all its pairs, and kept in the run.
+"""Train, dev and test. The run keeps every split that it has given, and never changes one.
 
 A split at random would cut a third of the pairs and leave 1% in dev. So the stories and sentences
-that pairs join are clustered first, and whole clusters are dealt out.
+that pairs join are clustered first, and whole clusters are dealt out. What later increments add
+follows what it is linked to.
 """
 
+import json
+from compression import zstd
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from filelock import FileLock
 from scipy.cluster.hierarchy import DisjointSet
 
-from parejas.arrays import Columns, Floats, Ints
+from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
 from parejas.errors import InputError
 from parejas.exporting.finished import FinishedRun, ids_in
 from parejas.ids import pair_ids
 from parejas.store import tables
+from parejas.store.shards import as_columns, write_arrow
+from parejas.store.spares import read_either, write_both
 
 NAMES = ("train", "dev", "test")
-CROSSING = -1
+CROSSING, UNDEALT = -1, -2
 USUAL_SHARES = (80, 10, 10)
-_DOCUMENTS, _SENTENCES, _SHARES = (
-    f"splits/{n}.arrow" for n in ("documents", "sentences", "shares")
-)
+FILE = "splits.zst"
 
 
 @dataclass(frozen=True)
 class Splits:
-    documents: Columns
-    sentences: Columns
+    shares: Floats
+    given: Columns  # by id: of sentences, of documents, and of the keys that versions share
+
+    def of_ids(self, ids: Ints) -> Ints:
+        return _looked_up(self.given, ids)
 
     def of(self, sentences: Ints, documents: Ints) -> Ints:
         """The split of each sentence in its document."""
-        return _agreed(_split_of(self.sentences, sentences), _split_of(self.documents, documents))
+        return _agreed(self.of_ids(sentences), self.of_ids(documents))
 
     def of_pairs(self, pairs: pa.Table) -> Ints:
         one, two = (
@@ -41,9 +46,23 @@ class Splits:
         )
         return _agreed(one, two)
 
+    def packed(self) -> bytes:
+        write_arrow(sink := pa.BufferOutputStream(), tables.SPLITS, self.given)
+        content = json.dumps(self.shares.tolist()).encode() + b"\n" + sink.getvalue().to_pybytes()
+        return zstd.compress(content, options={zstd.CompressionParameter.checksum_flag: 1})
 
-def _split_of(table: Columns, ids: Ints) -> Ints:
-    return table["split"][np.searchsorted(table["id"], ids)]
+    @classmethod
+    def unpacked(cls, data: bytes) -> Splits:
+        shares, _, table = zstd.decompress(data).partition(b"\n")
+        return cls(np.array(json.loads(shares)), as_columns(pa.ipc.open_file(table).get_batch(0)))
+
+
+def _looked_up(table: Columns, ids: Ints) -> Ints:
+    split = np.full(len(ids), UNDEALT, dtype=np.int8)
+    if len(table["id"]):
+        rows = np.minimum(np.searchsorted(table["id"], ids), len(table["id"]) - 1)
+        split = np.where(table["id"][rows] == ids, table["split"][rows], split)
+    return split
 
 
 def _agreed(one: Ints, two: Ints) -> Ints:
@@ -51,58 +70,83 @@ def _agreed(one: Ints, two: Ints) -> Ints:
 
 
 def splits_of(run: FinishedRun, asked: tuple[float, float, float] | None) -> Splits:
+    """The caller holds the run's lock for reading, which only one process has at a time."""
     shares = np.divide(asked or USUAL_SHARES, sum(asked or USUAL_SHARES))
-    if not (run.shards.folder / _SHARES).exists():
-        with FileLock(run.shards.folder / "splits.lock"):
-            if not (run.shards.folder / _SHARES).exists():
-                _draw(run, shares)
-    given = run.shards.columns(_SHARES)["share"]
-    if asked and not np.allclose(given, shares):
+    none = Splits(shares, as_columns(tables.SPLITS.schema.empty_table()))
+    stored = read_either(run.folder.state, FILE, Splits.unpacked) or none
+    if asked and not np.allclose(stored.shares, shares):
+        given = " ".join(f"{100 * share:.3g}" for share in stored.shares)
         raise InputError(
-            f"{run.folder.path} has been split {' '.join(f'{100 * s:.3g}' for s in given)}, and a "
-            "split never changes once given. Leave out --shares, or mine into a new folder."
+            f"{run.folder} has been split {given}, and a split never changes once given. "
+            "Leave out --shares, or mine into a new folder."
         )
-    return Splits(run.shards.columns(_DOCUMENTS), run.shards.columns(_SENTENCES))
+    splits = _extended(run, stored)
+    write_both(run.folder.state, FILE, splits.packed())
+    return splits
 
 
-def _draw(run: FinishedRun, shares: Floats) -> None:
+def _inherited(groups: Ints, splits: Ints) -> Columns:
+    """The split that each group's members have. If they differ, nothing may join them."""
+    dealt = splits >= 0
+    ids, group = np.unique(groups[dealt], return_inverse=True)
+    seen = np.zeros((len(ids), len(NAMES)), dtype=bool)
+    seen[group, splits[dealt]] = True
+    return {"id": ids, "split": np.where(seen.sum(1) == 1, seen.argmax(1), CROSSING)}
+
+
+def _extended(run: FinishedRun, stored: Splits) -> Splits:
+    documents, sentences = run.stories, run.sentences
+    stories, families = documents["story"], run.family_of(sentences["id"])
+    own = stored.of_ids(documents["id"])
+    own = np.where(own == UNDEALT, stored.of_ids(documents["key"]), own)
+    fixed = _inherited(
+        np.concatenate([stories, families]), np.concatenate([own, stored.of_ids(sentences["id"])])
+    )
+
     ends = [run.story_of(ids_in(run.pairs, f"document{side}_id")) for side in (1, 2)]
     ends += [run.family_of(ids_in(run.pairs, f"sentence{side}_id")) for side in (1, 2)]
     nodes, links = np.unique(np.column_stack(ends), return_inverse=True)
-    dealt = {"id": nodes, "split": deal(links.reshape(-1, 4), len(nodes), shares)}
+    split = deal(links.reshape(-1, 4), _looked_up(fixed, nodes), stored.shares)
+    dealt = {"id": nodes, "split": split}
 
-    def unless_dealt(ids: Ints, split: Ints) -> Ints:
-        known = np.isin(ids, nodes)
-        split[known] = _split_of(dealt, ids[known])
-        return split
+    def first_of(*choices: Ints) -> Ints:
+        return np.select([choice != UNDEALT for choice in choices], choices, CROSSING)
 
-    stories = run.stories["story"]
-    at_random = np.searchsorted(np.cumsum(shares[:2]), pair_ids(stories, stories) / 2.0**64)
-    documents = {"id": run.stories["id"], "split": unless_dealt(stories, at_random)}
-    families = run.family_of(run.sentences["id"])
-    homes = run.sentences["document"][np.searchsorted(run.sentences["id"], families)]
-    split = unless_dealt(families, _split_of(documents, homes))
-    run.shards.write(_DOCUMENTS, tables.SPLITS, documents)
-    run.shards.write(_SENTENCES, tables.SPLITS, {"id": run.sentences["id"], "split": split})
-    run.shards.write(_SHARES, tables.SHARES, {"share": shares})  # Last, so it marks them whole.
+    at_random = np.searchsorted(np.cumsum(stored.shares[:2]), pair_ids(stories, stories) / 2.0**64)
+    by_document = first_of(own, _looked_up(fixed, stories), _looked_up(dealt, stories), at_random)
+    homes = sentences["document"][np.searchsorted(sentences["id"], families)]
+    at_home = by_document[np.searchsorted(documents["id"], homes)]
+    by_sentence = first_of(_looked_up(fixed, families), _looked_up(dealt, families), at_home)
+
+    # Only a URL that names one document stands for its later versions.
+    keys, rows, counts = np.unique(documents["key"], return_index=True, return_counts=True)
+    by_key = rows_of({"id": keys, "split": by_document[rows]}, (keys != 0) & (counts == 1))
+    new = [
+        {"id": documents["id"], "split": by_document},
+        {"id": sentences["id"], "split": by_sentence},
+    ]
+    given = stacked([stored.given, *new, by_key])
+    return Splits(stored.shares, rows_of(given, np.unique(given["id"], return_index=True)[1]))
 
 
-def deal(links: Ints, count: int, shares: Floats) -> Ints:
-    """A split for each of `count` nodes. Each row of `links`, best first, wants to be in one."""
+def deal(links: Ints, fixed: Ints, shares: Floats) -> Ints:
+    """A split for each node, where `fixed` has none. Each link, best first, wants to be in one."""
+    count, split = len(fixed), fixed.tolist()  # from here on, at each cluster's root
     clusters = DisjointSet(range(count))
-    sizes = [0] * count  # in links, at each cluster's root
+    sizes = [0] * count  # in links
     largest = max(1, float(shares.max()) * len(links) * 0.9)
     for link in links.tolist():
         roots = {clusters[node] for node in link}
         size = 1 + sum(sizes[root] for root in roots)
-        if size <= largest:
+        taken = {split[root] for root in roots} - {UNDEALT}
+        if len(taken) <= 1 and CROSSING not in taken and (taken or size <= largest):
             for root in roots:
                 sizes[root] = 0
                 clusters.merge(link[0], root)
-            sizes[clusters[link[0]]] = size
-    split = np.full(count, shares.argmax(), dtype=np.int8)
+            sizes[clusters[link[0]]], split[clusters[link[0]]] = size, max(taken, default=UNDEALT)
     room = shares * sum(sizes)
-    for root in sorted(np.flatnonzero(sizes).tolist(), key=lambda root: -sizes[root]):
-        split[root] = room.argmax()
+    for root in sorted(np.flatnonzero(sizes).tolist(), key=lambda r: (split[r] < 0, -sizes[r])):
+        split[root] = int(room.argmax()) if split[root] == UNDEALT else split[root]
         room[split[root]] -= sizes[root]
-    return split[[clusters[node] for node in range(count)]]
+    result = np.array([split[clusters[node]] for node in range(count)], dtype=np.int8)
+    return np.where(result == UNDEALT, shares.argmax(), result)

@@ -11,12 +11,15 @@ import faiss
 import numpy as np
 import pyarrow as pa
 
-from parejas.arrays import Flags, Floats, Ints, groups_of, rank_in_run, unit_rows
+from parejas.arrays import Flags, Floats, Ints, groups_of, rank_in_run
+from parejas.errors import InputError
 from parejas.exporting.choosing import Choice
 from parejas.exporting.finished import ids_in
 from parejas.ids import pair_ids
 from parejas.mining.kinds import pair_kind
-from parejas.similarity.scorer import Scorer, blocks, index_pairs, load_scorer
+from parejas.settings import Settings
+from parejas.similarity.scorer import Scorer, blocks, index_pairs
+from parejas.stages.recipe import changes, model_changes, recipe_of, scorers_of
 
 POOL = 200_000  # sentences of a split to search, so that time grows with the anchors alone
 NEIGHBOURS = 64
@@ -104,16 +107,11 @@ class Trainer:
             pool = pool[np.argsort(choice.lots(pool))[:POOL]]
             pool = np.union1d(pool, np.append(anchors[rows], partners[rows])[:POOL])
             count = min(NEIGHBOURS + 1, len(pool))
-            found = faiss.knn(self._sketches(anchors[rows]), self._sketches(pool), count)[1]
+            found = faiss.knn(self._run.sketches(anchors[rows]), self._run.sketches(pool), count)[1]
             near[rows] = pool[found[:, np.minimum(np.arange(1, NEIGHBOURS + 1), count - 1)]]
             lots = choice.lots(anchors[rows])[:, None] >> np.array([0, 32], dtype=np.uint64)
             far[rows] = pool[lots % np.uint64(len(pool))]
         return near, far
-
-    def _sketches(self, ids: Ints) -> Floats:
-        return unit_rows(
-            self._run.shards.look_up(self._run.files["sketches"], ids, ["vector"])["vector"]
-        )
 
     def _usable(self, rows: Ints, ids: Ints) -> tuple[Ints, Ints, list[str]]:
         """Without excluded sentences, and those that share the wording of their row's pair."""
@@ -138,10 +136,16 @@ class Trainer:
 
     @cached_property
     def _scorer(self) -> Scorer:
-        settings = self._run.settings
-        if settings["rescore"]:
-            return load_scorer(settings["rescore"], say=self._say)
-        return load_scorer(settings["scorer"], settings["model"], self._say)
+        settings, manifest = Settings(**self._run.settings), self._run.manifest
+        scorers = scorers_of(settings, self._say)
+        found = changes(manifest.recipe, recipe_of(settings, manifest.recipe["against"]))
+        found |= model_changes(manifest.scorers, scorers)
+        if reasons := [reason for reason, stage in found.items() if stage.endswith("score")]:
+            raise InputError(
+                f"This export would mix the scores of two scorers: {reasons[0]}. Run the "
+                "parejas mine command again, with --rebuild."
+            )
+        return scorers[-1]
 
 
 def _first(keys: Ints) -> Flags:

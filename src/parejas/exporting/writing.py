@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,9 @@ from parejas.exporting.request import Request
 from parejas.exporting.splits import NAMES
 from parejas.report.figures import Step
 from parejas.store.atomic import require_folder, whole
+from parejas.store.run import RunFolder
+
+Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,24 @@ class Exported:
     pairs: Step  # what became of the run's pairs
     rows: dict[str, int]  # by split; without splits, under ""
     files: list[Path]
+    increment: int  # the last that it covers, and so the next export's `since`
+    withdrawn: int
 
 
 def export_run(
-    path: Path, out: Path, request: Request, threads: int, say: Callable[[str], None]
+    where: str | PathLike[str], out: Path, request: Request, threads: int, say: Say
 ) -> Exported:
-    run, format = FinishedRun(path), format_for(out, request)
+    folder = RunFolder(where)
+    with folder.reading() as manifest:
+        return _export(FinishedRun(folder, manifest), out, request, threads, say)
+
+
+def _export(run: FinishedRun, out: Path, request: Request, threads: int, say: Say) -> Exported:
+    format = format_for(out, request)
     files = {split: files_for(out, format, split) for split in (NAMES if request.splits else [""])}
     cards = [out / "README.md"] if format == "huggingface" else []
-    targets = [*(file for own in files.values() for file in own), *cards]
+    withdrawals = {} if request.since is None else files_for(out, format, "withdrawn")
+    targets = [*(file for own in files.values() for file in own), *cards, *withdrawals]
     # An earlier export's test split would share pairs with this one's only split.
     earlier = NAMES[1:] if cards and not request.splits else ()
     stale = [file for split in earlier for file in files_for(out, format, split)]
@@ -42,13 +55,15 @@ def export_run(
     choice = Choice(run, request)
     table, sources = _table(choice, threads, say)
     step = Step.of(len(run.pairs), choice.dropped)
-    if not len(table):
-        raise InputError(" ".join([f"{path} has no pair to export.", *step.notes("pairs")]))
+    if not len(table) and not choice.changes:
+        raise InputError(" ".join([f"{run.folder} has no pair to export.", *step.notes("pairs")]))
     if len(table) < (request.count or 0):
         say(f"There are only {len(table):,} rows, of the {request.count:,} asked for.")
 
-    rows = {}
+    rows, withdrawn = {}, choice.changes.withdrawn(table) if choice.changes else []
     with ExitStack() as finished:  # No file takes its place before all are written.
+        for file, write in withdrawals.items():  # The first to be written takes its place last.
+            write(withdrawn, finished.enter_context(whole(file)))
         for number, (split, own) in enumerate(files.items()):
             part = table.filter(table["split"].to_numpy() == number).drop_columns("split")
             rows[split] = len(part)
@@ -58,11 +73,11 @@ def export_run(
             finished.enter_context(whole(file)).write_text(card(choice, rows, sources), "utf-8")
     for file in stale:
         file.unlink(missing_ok=True)
-    return Exported(step, rows, targets)
+    return Exported(step, rows, targets, run.increment, len(withdrawn))
 
 
 def _require_free(targets: Iterable[Path], run: FinishedRun, overwrite: bool) -> None:
-    own = {(run.folder.path / "pairs").resolve(), run.folder.state.resolve()}
+    own = {Path(str(place)).resolve() for place in (run.folder.storage / "pairs", run.folder.state)}
     for target in targets:
         require_folder(target.parent)
         if own.intersection(target.resolve().parents):
@@ -73,7 +88,7 @@ def _require_free(targets: Iterable[Path], run: FinishedRun, overwrite: bool) ->
             raise InputError(f"{target} exists. Give --out a new name, or add --overwrite.")
 
 
-def _table(choice: Choice, threads: int, say: Callable[[str], None]) -> tuple[pa.Table, set[str]]:
+def _table(choice: Choice, threads: int, say: Say) -> tuple[pa.Table, set[str]]:
     """The rows with their `split`, and the sources of their sentences."""
     request, run = choice.request, choice.run
     if request.count:

@@ -5,19 +5,68 @@ seeing in its UI. Its cache is off, because the shard files are the cache.
 """
 
 import inspect
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
+import httpx
 from prefect import flow, task
+from prefect.artifacts import (
+    create_progress_artifact,
+    create_table_artifact,
+    update_progress_artifact,
+)
 from prefect.cache_policies import NO_CACHE
 
+from parejas.progress import Progress
 
-def in_task[Result](name: str, call: Callable[[], Result]) -> Result:
+UPDATE_SECONDS = 3
+
+
+def in_task[Result](
+    name: str, call: Callable[[], Result], progress: Progress | None = None
+) -> Result:
     @task(name=name, cache_policy=NO_CACHE, persist_result=False)
     def run() -> Result:
-        return call()
+        bar = _Bar(name)
+        if progress:
+            progress.watcher = bar.show
+        result = call()
+        bar.finish()
+        return result
 
     return run()
+
+
+class _Bar:
+    """A progress artifact, for a task that lasts long enough to be watched."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._shown = name, time.monotonic()
+        self._artifact: Any = None
+
+    def show(self, share: float) -> None:
+        if time.monotonic() - self._shown >= UPDATE_SECONDS:
+            self._send(100 * share)
+
+    def finish(self) -> None:
+        if self._artifact:
+            self._send(100)
+
+    def _send(self, percent: float) -> None:
+        with suppress(httpx.HTTPError):  # A server that is restarting must not cost hours of work.
+            if self._artifact:
+                update_progress_artifact(self._artifact, percent)
+            else:
+                self._artifact = create_progress_artifact(percent, description=self._name)
+        self._shown = time.monotonic()
+
+
+def show_summary(key: str, figures: Mapping[str, str]) -> None:
+    """The figures hold none of the user's text, which Prefect would take for Markdown."""
+    rows = [{"figure": name, "value": value} for name, value in figures.items()]
+    create_table_artifact(rows, key=key, description="The run after this increment")
 
 
 def in_flow[Result](name: str, call: Callable[[], Result], **shown: Any) -> Result:

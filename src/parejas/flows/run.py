@@ -1,110 +1,178 @@
-"""Around the flow: checking the input, loading the scorers, and committing the result."""
+"""Around the flow: what an increment must do, the services for it, and its commit."""
 
+import errno
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from xxhash import xxh3_128
+from xxhash import xxh3_128_hexdigest
 
-from parejas.errors import InputError
+from parejas.errors import InputError, ParejasError
 from parejas.evaluation.figures import require_variety
 from parejas.evaluation.labelled import Labelled, read_labelled
-from parejas.flows.services import services
+from parejas.flows.services import Workers, services
 from parejas.progress import Progress
 from parejas.report.figures import Report
 from parejas.report.page import render
 from parejas.settings import Settings
-from parejas.similarity.scorer import UNCALIBRATED, load_scorer, profile_names, read_calibration
-from parejas.stages.inputs import Checked, checked_corpora
-from parejas.store.atomic import write_text
-from parejas.store.manifest import Increment, Input
+from parejas.similarity.scorer import UNCALIBRATED, Scorer, read_calibration
+from parejas.stages import recipe
+from parejas.stages.forgetting import Forgetting, forget
+from parejas.stages.inputs import Inputs, checked_inputs
+from parejas.stages.job import Job, Order
+from parejas.stages.ordering import allow_for_changes, allow_for_losses
+from parejas.store.manifest import Manifest
 from parejas.store.run import RunFolder
+from parejas.store.shards import Damaged
+from parejas.store.spares import changed_since_commit, repair
+
+REPAIRS = 3
 
 
-def mine_into(
-    out: Path,
-    corpora: Sequence[str],
-    against: Sequence[str],
-    settings: Settings,
-    progress: Progress,
-) -> Report:
-    with progress.stage("check"):
-        run = RunFolder(out)
-        inputs = checked_corpora(corpora, against, settings, progress.say)
-        for name in filter(None, (settings.scorer, settings.rescore)):
+@dataclass(frozen=True)
+class Update:
+    """One call of `mine`, `forget` or `clean`."""
+
+    run: RunFolder
+    settings: Settings
+    workers: Workers
+    progress: Progress
+    corpora: Sequence[str] = ()
+    against: Sequence[str] = ()
+    rebuild: bool = False
+    forgetting: Forgetting | None = None
+    thorough: bool = False  # Check every stored file, and delete all unfinished work.
+
+    def apply(self) -> Report:
+        try:
+            with ExitStack() as held:
+                with self.progress.stage("check"):
+                    gold = self.checked_gold()
+                    # Bad input for a new run leaves no folder behind.
+                    inputs = None if self.run.manifest().increments else self.inputs(Manifest())
+                    manifest = held.enter_context(self.run.claimed())
+                report = self._despite_damage(
+                    manifest, None if manifest.increments else inputs, gold
+                )
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise ParejasError(
+                f"A disk is full: {error}. Free some space and run again: finished work is kept."
+            ) from None
+        if not report.calibrated:
+            self.progress.say(UNCALIBRATED)
+        return report
+
+    def checked_gold(self) -> list[Labelled]:
+        for name in filter(None, (self.settings.scorer, self.settings.rescore)):
             if not read_calibration(name).members:
                 raise InputError(f"Mining needs a scorer with a model, and {name} has none.")
-        gold = read_labelled(
-            [Path(path).expanduser() for path in settings.gold], settings.gold_scale
-        )
+        files = [Path(path).expanduser() for path in self.settings.gold if self._is_mining]
+        gold = read_labelled(files, self.settings.gold_scale)
         for labelled in gold:
             require_variety(labelled.gold, f"The gold of {labelled.name}")
-        digests = _digests(settings, gold)
-    with run.claimed() as manifest:
-        if manifest.increments:
-            increment = manifest.increments[-1]
-            _require_same(out, increment, [own.input for own in inputs], settings, digests)
-            progress.say(f"{out} already holds this run.")
-        else:
-            increment = _mine(run, inputs, gold, settings, progress)
-            increment.digests = digests
-            run.commit(increment)
-        report = Report.model_validate(increment.report)
-        run.publish_pairs()
-        write_text(out / "report.json", report.model_dump_json(indent=1))
-        write_text(out / "report.html", render(report))
-    if not report.calibrated:
-        progress.say(UNCALIBRATED)
-    return report
+        return gold
 
+    @property
+    def _is_mining(self) -> bool:
+        return not (self.forgetting or self.thorough)
 
-def _digests(settings: Settings, gold: list[Labelled]) -> dict[str, str]:
-    contents = {"gold": repr([(s.pairs, s.gold) for s in gold])} if gold else {}
-    for setting, name in {"scorer": settings.scorer, "rescore": settings.rescore}.items():
-        if name and name not in profile_names():
-            contents[setting] = read_calibration(name).model_dump_json()
-    return {name: xxh3_128(content.encode()).hexdigest() for name, content in contents.items()}
+    def inputs(self, manifest: Manifest) -> Inputs:
+        stored = map(self.run.shards.table, manifest.files("inputs"))
+        known = [row for table in stored for row in table.to_pylist()]
+        return checked_inputs(self.corpora, self.against, self.settings, self.progress.say, known)
 
+    def order(self, manifest: Manifest, inputs: Inputs) -> tuple[Order, dict[str, str]]:
+        """The increment as it was asked for, and the changes that call for a rebuild."""
+        across = bool(self.against or manifest.recipe.get("against"))
+        wanted = recipe.recipe_of(self.settings, across)
+        changes = recipe.changes(manifest.recipe, wanted)
+        if inputs.misread:
+            changes["it read some of these files with other fields"] = "read"
+        settings = self.settings.model_dump(exclude=set(Workers._fields))
+        before = manifest.model_copy(update={"recipe": wanted, "settings": settings})
+        return Order(before, self.settings, inputs, across, remote=self.workers.remote), changes
 
-def _require_same(
-    out: Path, done: Increment, inputs: list[Input], settings: Settings, digests: dict[str, str]
-) -> None:
-    wanted = settings.that_shape_results()
-    changes = [f"{k} = {v!r}" for k, v in done.settings.items() if wanted.get(k, v) != v]
-    if [(i.digest, i.against) for i in inputs] != [(i.digest, i.against) for i in done.inputs]:
-        changes.append("other input")
-    changes += [
-        f"other {name} files" for name in done.digests if digests.get(name) != done.digests[name]
-    ]
-    if changes:
-        raise InputError(
-            f"{out} holds a finished run, made with {' and '.join(changes)}. "
-            "Give --out a new folder."
+    def _despite_damage(
+        self, manifest: Manifest, inputs: Inputs | None, gold: list[Labelled]
+    ) -> Report:
+        suspects = (
+            manifest.files() if self.thorough else changed_since_commit(self.run.state, manifest)
         )
+        for left in reversed(range(REPAIRS)):
+            restored, lost = repair(self.run.shards, manifest, suspects)
+            if restored:
+                self.progress.say(f"Restored {restored:,} damaged files from their spares.")
+            try:
+                return self._increment(manifest, inputs or self.inputs(manifest), gold, lost)
+            except Damaged as damage:
+                if not left:
+                    raise
+                self.progress.say(f"{damage.name} is damaged. Checking every file.")
+                manifest = self.run.manifest()
+                stored = (name for name in self.run.state.listing() if name.startswith("shards/"))
+                suspects = [*{*manifest.files(), *stored}]
+        raise AssertionError
 
+    def _increment(
+        self, manifest: Manifest, inputs: Inputs, gold: list[Labelled], lost: set[str]
+    ) -> Report:
+        order, changes = self.order(manifest, inputs)
+        allow_for_changes(order, changes, self.run, self.rebuild)
+        if self.forgetting:
+            forget(order, self.run.shards, self.forgetting, self.run)
+        allow_for_losses(order, lost)
+        digest = (
+            xxh3_128_hexdigest(repr([(s.pairs, s.gold) for s in gold]).encode()) if gold else ""
+        )
+        order.before.gold = digest if self._is_mining else manifest.gold
+        work = order.notes or any(inputs.new()) or order.before.gold != manifest.gold
 
-def _mine(
-    run: RunFolder,
-    inputs: list[Checked],
-    gold: list[Labelled],
-    settings: Settings,
-    progress: Progress,
-) -> Increment:
-    with progress.stage("load the model"):
-        scorers = [load_scorer(settings.scorer, settings.model, progress.say)]
-        scorers += [load_scorer(settings.rescore, say=progress.say)] if settings.rescore else []
-    with services(run.state, scorers, settings.workers, progress) as tasks:
-        from parejas.flows.mining import run_flow
-        from parejas.stages.job import Job
+        scorers = self._scorers() if work or self.rebuild else []
+        order.notes[:] = [note for note in order.notes if not note.startswith("Rebuilt")]
+        changes |= recipe.model_changes(manifest.scorers, scorers)
+        if cost := allow_for_changes(order, changes, self.run, self.rebuild):
+            self.progress.say(cost)
+        elif not work:
+            self.progress.say(f"{self.run} is up to date: there is nothing new.")
+            return self._publish(manifest).model_copy(update={"unchanged": True})
+        if order.before.gold != manifest.gold or order.redo & {"score", "rescore"}:
+            order.gold = gold
 
-        report, files = run_flow(Job(tasks, inputs, settings, scorers[-1], gold), str(run.path))
-    report.seconds = progress.seconds
-    return Increment(
-        number=0,
-        finished=datetime.now(UTC),
-        inputs=report.inputs,
-        settings=settings.that_shape_results(),
-        scorers=report.scorers,
-        files=files,
-        report=report.model_dump(),
-    )
+        self.run.begin(len(manifest.increments))
+        with services(self.run.shards, scorers, self.workers, self.progress) as (tasks, cluster):
+            from parejas.flows.mining import run_flow
+
+            job = Job(tasks, order, scorers[-1])
+            report = run_flow(job, str(self.run), partial(self._commit, order))
+            cluster.tidy(partial(self.run.state.keep_copies, self.run.manifest().files()))
+        return report
+
+    def _scorers(self) -> list[Scorer]:
+        with self.progress.stage("load the model"):
+            return recipe.scorers_of(self.settings, self.progress.say)
+
+    def _commit(self, order: Order, manifest: Manifest) -> Report:
+        spent = manifest.report["seconds"] = dict(self.progress.seconds)
+        redone = recipe.flow_stages(order.redo)
+        manifest.seconds = {
+            name: round(
+                spent.get(name, 0) + manifest.seconds.get(name, 0) * (name not in redone), 2
+            )
+            for name in manifest.seconds | spent
+        }
+        self.run.commit(manifest)
+        return self._publish(manifest)
+
+    def _publish(self, manifest: Manifest) -> Report:
+        report = Report.model_validate(manifest.report)
+        pages = {"report.json": report.model_dump_json(indent=1), "report.html": render(report)}
+        self.run.publish(manifest, pages)
+        if self.thorough or self.run.has_leftovers(manifest):
+            freed = self.run.clean(manifest, wait=not self._is_mining)
+            if self.thorough:
+                self.progress.say(f"Freed {freed / 1e6:,.1f} MB.")
+        return report

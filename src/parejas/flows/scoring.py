@@ -10,16 +10,18 @@ from xxhash import xxh3_128
 
 from parejas.cache import cache_folder
 from parejas.evaluation.rows import RowFile
-from parejas.flows.services import services
+from parejas.flows.services import Workers, services
 from parejas.progress import Progress
 from parejas.similarity.scorer import Scorer, ScoreStream
+from parejas.store.shards import Shards
+from parejas.store.storage import Folder
 
 
 def score_on_cluster(
     scorer: Scorer,
     files: Sequence[RowFile],
     write: Callable[[ScoreStream], None],
-    workers: int | None,
+    workers: Workers,
     progress: Progress,
 ) -> None:
     """Finished shares wait in the user's cache until `write` has ended."""
@@ -30,10 +32,11 @@ def score_on_cluster(
     folder = cache_folder("scoring") / key.hexdigest()
     with FileLock(folder.with_suffix(".lock")):
         folder.mkdir(mode=0o700, exist_ok=True)
-        with services(folder, [scorer], workers, progress) as tasks, progress.stage("score"):
+        running = services(Shards(Folder(folder)), [scorer], workers, progress, shared=False)
+        with running as (tasks, _), progress.stage("score"):
             from parejas.flows.recording import in_flow, in_task
             from parejas.stages.given import score_given
 
-            work = partial(in_task, "score", partial(write, partial(score_given, tasks)))
+            work = partial(in_task, "score", partial(write, partial(score_given, tasks)), progress)
             in_flow("parejas-score", work, files=[file.name for file in files], scorer=scorer.name)
         shutil.rmtree(folder)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from prefect.context import FlowRunContext, TaskRunContext
@@ -16,29 +17,39 @@ from prefect.settings import (
 )
 
 from parejas import child, telemetry
+from parejas.store.atomic import write_text
 
-SERVER_SETTINGS = {
-    "PREFECT_SERVER_UI_ENABLED": "false",
-    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-}
+PASSWORD_FILE = "password"
 
 
 @contextmanager
-def starting_server() -> Iterator[Callable[[], None]]:
-    """Start a server in the background if one is needed. Call the result to wait and use it."""
+def starting_server(
+    home: Path | None = None, port: int | None = None
+) -> Iterator[Callable[[], child.Child | None]]:
+    """Start a server in the background if one is needed. Call the result to wait and use it.
+
+    One with a `home` keeps its history and its password there, runs schedules, and has a UI.
+    """
     if PREFECT_API_URL.value() or FlowRunContext.get() or TaskRunContext.get():
         yield lambda: None
         return
     password = f"parejas:{secrets.token_urlsafe(24)}"
+    if home:
+        if not (home / PASSWORD_FILE).exists():
+            write_text(home / PASSWORD_FILE, f"{password}\n")
+        password = (home / PASSWORD_FILE).read_text("utf-8").strip()
+    arguments = [str(home), str(port or "")] if home else []
     environment = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
-    environment |= telemetry.OPT_OUTS | SERVER_SETTINGS
+    environment |= telemetry.OPT_OUTS
     environment["PREFECT_SERVER_API_AUTH_STRING"] = password
     with (
-        child.running("Starting Prefect", "parejas.flows.serving", env=environment) as host,
+        child.running(
+            "Starting Prefect", "parejas.flows.serving", *arguments, env=environment
+        ) as host,
         ExitStack() as cleanup,
     ):
 
-        def connect() -> None:
+        def connect() -> child.Child:
             settings: dict[Any, str] = {
                 PREFECT_API_URL: host.answer(),
                 PREFECT_API_AUTH_STRING: password,
@@ -48,6 +59,7 @@ def starting_server() -> Iterator[Callable[[], None]]:
             direct = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
             cleanup.enter_context(_variable("no_proxy", direct.rstrip(",")))
             cleanup.callback(_flush)
+            return host
 
         yield connect
 

@@ -3,38 +3,73 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from parejas.errors import InputError
 from parejas.progress import Progress
+from parejas.settings import WORKER_WAIT
 from parejas.similarity.scorer import Scorer
 
 if TYPE_CHECKING:
-    from parejas.stages.job import Tasks
+    from distributed import Client
+
+    from parejas.cluster.running import Cluster
+    from parejas.stages.tasks import Tasks
+    from parejas.store.shards import Shards
+
+
+class Workers(NamedTuple):
+    """Where tasks run. Without a scheduler or a client, a cluster is started on this machine."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    worker_wait: float = WORKER_WAIT
+    client: Client | None = None
+
+    @property
+    def remote(self) -> bool:
+        return self.scheduler is not None or self.client is not None
+
+    def checked(self) -> Workers:
+        if sum(given is not None for given in (self.workers, self.scheduler, self.client)) > 1:
+            raise InputError("Give only one of --workers, --scheduler and a client.")
+        if self.workers is not None and self.workers < 1:
+            raise InputError("--workers must be 1 or more.")
+        if "@" in (self.scheduler or ""):
+            raise InputError("A scheduler's address has no user or password: tls://HOST:PORT.")
+        return self
 
 
 @contextmanager
 def services(
-    folder: Path, scorers: list[Scorer], wanted: int | None, progress: Progress
-) -> Iterator[Tasks]:
-    """Tasks that keep their files in `folder` and use the first of `scorers`."""
+    shards: Shards, scorers: list[Scorer], where: Workers, progress: Progress, shared: bool = True
+) -> Iterator[tuple[Tasks, Cluster]]:
+    """Tasks that use the first of `scorers`. Workers must reach `shards` if they are `shared`."""
     # Each import waits until the processes that take longest to start are under way.
     from parejas.cluster.local import local_cluster, worker_layout
+    from parejas.cluster.remote import remote_cluster
     from parejas.flows.server import starting_server
 
     models = {export.digest for scorer in scorers for export in scorer.exports}
-    workers, threads = worker_layout(wanted, len(models))
-    with quiet(), starting_server() as connect, local_cluster(workers) as cluster:
+    workers, threads = worker_layout(where.workers, len(models))
+    if where.remote:
+        dask = remote_cluster(where.client or str(where.scheduler), where.worker_wait, progress.say)
+    else:
+        dask = local_cluster(workers, threads)
+    with quiet(), starting_server() as connect, dask as cluster:
         with progress.stage("start Prefect and Dask"):
             import parejas.flows.mining  # noqa: F401
-            from parejas.stages.job import Tasks
+            from parejas.stages.fitness import fitness_check
             from parejas.stages.task import Workplace
-            from parejas.store.shards import Shards
+            from parejas.stages.tasks import Tasks
 
-            cluster.prepare(partial(scorers[0].warm_up, threads))
+            if where.remote:
+                cluster.admit_only(fitness_check(shards.storage if shared else None, scorers))
+                workers = cluster.slots()
+            else:
+                cluster.prepare(scorers[0].warm_up)
             connect()
-        yield Tasks(Workplace(Shards(folder), scorers[0], workers, threads), cluster.run, progress)
+        yield Tasks(Workplace(shards, scorers[0], workers), cluster.run, progress), cluster
 
 
 @contextmanager

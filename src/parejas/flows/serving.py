@@ -9,6 +9,8 @@ import os
 import shutil
 import socket
 import sqlite3
+import sys
+from collections.abc import Sequence
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
@@ -19,16 +21,24 @@ from parejas import child
 from parejas.cache import cache_folder
 from parejas.store.atomic import whole
 
+USUAL_PORTS = range(4200, 4300)
 
-def serve(scratch: Path) -> None:
+
+def serve(home: Path, listener: socket.socket, lasting: bool) -> None:
     # Migrating a new database takes seconds, so an empty one is kept.
     template = cache_folder("prefect") / f"{version('prefect')}.db"
-    database = scratch / "prefect.db"
-    if migrated := template.exists():
+    database = home / "prefect.db"
+    if migrated := template.exists() and not lasting:
         shutil.copyfile(template, database)
-    os.chdir(scratch)  # Prefect also reads settings from files in the current folder.
-    os.environ["PREFECT_HOME"] = str(scratch)
-    os.environ["PREFECT_SERVER_DATABASE_MIGRATE_ON_START"] = str(not migrated)
+    os.chdir(home)  # Prefect also reads settings from files in the current folder.
+    os.environ |= {
+        "PREFECT_HOME": str(home),
+        "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not migrated),
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_UI_ENABLED": str(lasting),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+    }
 
     gc.disable()  # Loading makes no garbage, and looking for some takes a third of the time.
     from prefect.server.api.server import create_app  # It reads the settings as it loads.
@@ -38,13 +48,13 @@ def serve(scratch: Path) -> None:
             await super().startup(sockets)
             gc.freeze()
             gc.enable()
-            if self.started and sockets:
-                if not migrated:
+            if self.started:
+                if not migrated and not lasting:
                     _copy_database(database, template)
-                child.answer(f"http://127.0.0.1:{sockets[0].getsockname()[1]}/api")
+                child.answer(f"http://127.0.0.1:{listener.getsockname()[1]}/api")
 
-    server = Server(uvicorn.Config(create_app(ephemeral=True, final=True), log_level="error"))
-    server.run([socket.create_server(("127.0.0.1", 0))])
+    app = create_app(ephemeral=not lasting, final=True)
+    Server(uvicorn.Config(app, log_level="error")).run([listener])
     raise SystemExit("The server stopped.")
 
 
@@ -53,6 +63,18 @@ def _copy_database(source: Path, target: Path) -> None:
         database.execute("VACUUM INTO ?", [str(partial)])
 
 
+def _listen(ports: Sequence[int]) -> socket.socket:
+    for port in ports:
+        try:
+            return socket.create_server(("127.0.0.1", port))
+        except (OSError, OverflowError) as error:
+            problem = f"The port {port} cannot be used: {error}. Give another --port."
+    raise SystemExit(problem)
+
+
 if __name__ == "__main__":
-    with child.bound_to_parent() as folder:
-        serve(folder)
+    with child.bound_to_parent() as scratch:
+        if sys.argv[1:]:
+            wanted = [int(sys.argv[2])] if sys.argv[2] else USUAL_PORTS
+            serve(Path(sys.argv[1]), _listen(wanted), lasting=True)
+        serve(scratch, _listen([0]), lasting=False)

@@ -1,4 +1,4 @@
-"""Divides the space of sketches into cells, and the cells into groups that one task can hold."""
+"""Divides the space of sketches into cells, and finds the cells that are near a sketch."""
 
 import math
 
@@ -11,12 +11,21 @@ EXACT_UP_TO = 8000  # Comparing all with all takes under a second.
 PROBES = 40
 SAMPLE_PER_CELL = 64
 OVERSIZED = 4  # times the mean
-GROUP_SENTENCES = 250_000
+# K-means costs the square of the number of cells, so each region of the space trains its own.
+REGION_CELLS = 512
+SAMPLE_PER_REGION = 256
+GRAPH_FROM = 3000  # cells; below this, comparing a sketch with every centroid is faster
 
 
 def cell_count(sentences: int) -> int:
-    """As many cells as a cell has sketches, roughly, so search grows as the power 1.5."""
-    return 1 if sentences <= EXACT_UP_TO else round(1.6 * math.sqrt(sentences))
+    """Cells stop growing at about 200 sketches, so that a query's cost does too."""
+    if sentences <= EXACT_UP_TO:
+        return 1
+    return round(max(1.6 * math.sqrt(sentences), sentences / 200))
+
+
+def region_count(cells: int) -> int:
+    return max(1, cells // REGION_CELLS)
 
 
 def train_cells(sample: Floats, count: int) -> Floats:
@@ -26,7 +35,7 @@ def train_cells(sample: Floats, count: int) -> Floats:
     centroids = _k_means(sample, count)
     mean = len(sample) / count
     cells = []
-    for members in groups_of(homes := probes(sample, centroids)[:, 0]):
+    for members in groups_of(homes := Router(centroids).homes(sample)):
         if len(members) > OVERSIZED * mean:
             cells.append(_k_means(sample[members], math.ceil(len(members) / mean)))
         else:
@@ -34,25 +43,28 @@ def train_cells(sample: Floats, count: int) -> Floats:
     return np.concatenate(cells)
 
 
-def group_cells(centroids: Floats, sizes: Floats, most: int = GROUP_SENTENCES) -> Ints:
-    """A group for each cell. Near cells stay together, so that a query visits few groups."""
-    groups = np.zeros(len(centroids), dtype=np.int32)
-    if sizes.sum() <= most or len(centroids) == 1:
-        return groups
-    axis = np.linalg.svd(centroids - centroids.mean(0), full_matrices=False)[2][0]
-    order = np.argsort(centroids @ axis, kind="stable")
-    middle = np.searchsorted(np.cumsum(sizes[order]), sizes.sum() / 2)
-    low, high = np.split(order, [np.clip(middle, 1, len(order) - 1)])
-    groups[low] = group_cells(centroids[low], sizes[low], most)
-    groups[high] = group_cells(centroids[high], sizes[high], most) + groups[low].max() + 1
-    return groups
+def crowding(sizes: Ints) -> float:
+    """The size of the cell that the average sketch is in. Search time goes with it."""
+    return float(sizes @ sizes) / max(1, int(sizes.sum()))
 
 
-def probes(sketches: Floats, centroids: Floats) -> Ints:
-    """The nearest cells of each sketch, nearest first."""
-    count = min(PROBES, len(centroids))
-    nearest: Ints = faiss.knn(sketches, centroids, count, faiss.METRIC_INNER_PRODUCT)[1]
-    return nearest
+class Router:
+    def __init__(self, centroids: Floats) -> None:
+        count, dimensions = centroids.shape
+        self._index: faiss.Index = faiss.IndexFlatIP(dimensions)
+        if count >= GRAPH_FROM:
+            faiss.omp_set_num_threads(1)  # With more, each worker would build another graph.
+            self._index = graph = faiss.IndexHNSWFlat(dimensions, 16, faiss.METRIC_INNER_PRODUCT)
+            graph.hnsw.efSearch = PROBES
+        self._index.add(centroids)
+
+    def homes(self, sketches: Floats) -> Ints:
+        return self.probes(sketches, 1)[:, 0]
+
+    def probes(self, sketches: Floats, count: int = PROBES) -> Ints:
+        """The nearest cells of each sketch, nearest first."""
+        nearest: Ints = self._index.search(sketches, min(count, self._index.ntotal))[1]
+        return nearest
 
 
 def _k_means(points: Floats, count: int) -> Floats:

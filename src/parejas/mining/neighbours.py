@@ -5,13 +5,24 @@ large template. So FAISS is asked for all above a bar, and each query's bar rise
 neighbours that count.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import faiss
 import numpy as np
 
-from parejas.arrays import Columns, Flags, Floats, Ints, groups_of, rank_in_run, rows_of, stacked
+from parejas.arrays import (
+    Columns,
+    Flags,
+    Floats,
+    Ints,
+    groups_of,
+    rank_in_run,
+    rows_of,
+    run_starts,
+    stacked,
+)
 from parejas.mining.restrictions import Restrictions
 
 # Together these bound the results in memory, even where everything is similar to everything.
@@ -86,43 +97,70 @@ class Best:
         return taken
 
 
-def search(queries: Columns, members: Columns, restrictions: Restrictions, reach: Reach) -> Columns:
-    """Search the cells of `members`. Both tables have sketches, places and probes."""
+def search(
+    queries: Columns, members: Iterable[Columns], restrictions: Restrictions, reach: Reach
+) -> Columns:
+    """Search each table of `members`, which is sorted by `cell`, in the cells that queries probe.
+
+    Every table has sketches and places. A member without `sides` is passed over.
+    """
     best = Best(queries["skeleton"], reach)
     # FAISS takes one bar for all queries. An extra dimension subtracts each query's own.
     vectors = _with_extra(queries["vector"], 0)
-    for block, askers in _meetings(queries["probes"], members["probes"][:, 0]):
-        index = faiss.IndexFlatIP(vectors.shape[1])
-        index.add(_with_extra(members["vector"][block], -1))
-        for start in range(0, len(askers), QUERIES_AT_ONCE):
-            asking = askers[start : start + QUERIES_AT_ONCE]
-            asked = vectors[asking]
-            asked[:, -1] = best.bars(asking)
-            limits, margins, positions = index.range_search(asked, 0)
-            counts = (limits[1:] - limits[:-1]).astype(np.int64)
-            query, member = np.repeat(asking, counts), block[positions]
+    index = faiss.IndexFlatIP(vectors.shape[1])
+    probed, width = queries["probes"].ravel(), queries["probes"].shape[1]
+    askers = {int(probed[group[0]]): group // width for group in groups_of(probed)}
+
+    def meetings(table: Columns) -> Iterator[Columns]:
+        starts = run_starts(table["cell"]).tolist()
+        for first, stop in itertools.pairwise([*starts, len(table["cell"])]):
+            if (interested := askers.get(int(table["cell"][first]))) is None:
+                continue
+            for start in range(first, stop, MEMBERS_AT_ONCE):
+                index.reset()
+                index.add(_with_extra(table["vector"][start:stop][:MEMBERS_AT_ONCE], -1))
+                for done in range(0, len(interested), QUERIES_AT_ONCE):
+                    asking = interested[done : done + QUERIES_AT_ONCE]
+                    asked = vectors[asking]
+                    asked[:, -1] = best.bars(asking)
+                    limits, margins, positions = index.range_search(asked, 0)
+                    counts = (limits[1:] - limits[:-1]).astype(np.int64)
+                    yield {
+                        "query": asking.repeat(counts),
+                        "member": positions + start,
+                        "cosine": margins + asked[:, -1].repeat(counts),
+                    }
+
+    for table in members:
+        for met in _gathered(meetings(table)):
+            query, member = met["query"], met["member"]
             found = {
                 "query": query.astype(np.int32),
-                "neighbour": members["id"][member],
-                "skeleton": members["skeleton"][member],
-                "cosine": margins + np.repeat(asked[:, -1], counts),
+                "neighbour": table["id"][member],
+                "skeleton": table["skeleton"][member],
+                "cosine": met["cosine"],
             }
-            allowed = restrictions.allow(queries, query, members, member)
-            best.add(rows_of(found, allowed & (queries["id"][query] != found["neighbour"])))
+            allowed = restrictions.allow(queries, query, table, member)
+            allowed &= (table["sides"][member] != 0) & (queries["id"][query] != found["neighbour"])
+            best.add(rows_of(found, allowed))
     return best.result()
 
 
-def _meetings(probes: Ints, homes: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Blocks of one cell's members, each with the queries that probe that cell."""
-    probed = probes.ravel()
-    askers = {int(probed[group[0]]): group // probes.shape[1] for group in groups_of(probed)}
-    for cell in groups_of(homes):
-        if (asking := askers.get(int(homes[cell[0]]))) is not None:
-            for start in range(0, len(cell), MEMBERS_AT_ONCE):
-                yield cell[start : start + MEMBERS_AT_ONCE], asking
+def _gathered(parts: Iterable[Columns]) -> Iterator[Columns]:
+    """Most meetings find a few rows, and NumPy's cost for each call would rule."""
+    waiting, rows = [], 0
+    for part in parts:
+        waiting.append(part)
+        if (rows := rows + len(part["query"])) > PENDING / 8:
+            yield stacked(waiting)
+            waiting, rows = [], 0
+    if waiting:
+        yield stacked(waiting)
 
 
-def _with_extra(vectors: Floats, value: float) -> Floats:
-    extended = np.full((len(vectors), vectors.shape[1] + 1), value, dtype=np.float32)
-    extended[:, :-1] = vectors
+def _with_extra(vectors: Floats | Ints, value: float) -> Floats:
+    extended = np.empty((len(vectors), vectors.shape[1] + 1), dtype=np.float32)
+    extended[:, :-1], extended[:, -1] = vectors, 0
+    faiss.normalize_L2(extended)
+    extended[:, -1] = value
     return extended

@@ -6,7 +6,7 @@ from collections import defaultdict
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parejas.evaluation.figures import Evaluation
-from parejas.report.figures import Report
+from parejas.report.figures import SHOWN_INCREMENTS, Report
 
 BANDS = {
     4: "The same meaning",
@@ -44,4 +44,6 @@ def render(report: Report) -> str:
         examples[math.floor(example["score"] + 0.5)].append(example)
     tallest = math.log1p(max(report.histogram)) or 1
     heights = [math.log1p(count) / tallest for count in report.histogram]
-    return _page("report", r=report, bands=BANDS, examples=examples, heights=heights)
+    return _page(
+        "report", r=report, bands=BANDS, examples=examples, heights=heights, shown=SHOWN_INCREMENTS
+    )

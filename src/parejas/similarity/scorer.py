@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,6 +77,7 @@ class Scorer:
     calibration: Calibration
     encoders: tuple[Export, ...]
     judge: Export | None
+    models: tuple[str, ...] = ()  # the name of each of `exports`, for other machines
 
     @property
     def exports(self) -> list[Export]:
@@ -96,6 +98,14 @@ class Scorer:
         parts = [self.calibration.model_dump_json(), *(export.digest for export in self.exports)]
         return xxh3_64_hexdigest("".join(parts).encode())
 
+    def here(self) -> Scorer:
+        """With this machine's exports. A compiled network suits only the processor that made it."""
+        judged = [False] * len(self.encoders) + [True] * bool(self.judge)
+        own = list(map(_export_like, self.exports, self.models, judged, strict=True))
+        return replace(
+            self, encoders=tuple(own[: len(self.encoders)]), judge=own[-1] if self.judge else None
+        )
+
     def warm_up(self, threads: int) -> None:
         for export in self.encoders:
             load_encoder(export, threads)
@@ -108,6 +118,16 @@ class Scorer:
         familiar = np.array([familiarity(sentence) for sentence in sentences])[pairs].min(axis=1)
         scores = self.calibration.scores(features).round(3)
         return scores, self.calibration.confidences(features, familiar)
+
+
+@lru_cache(maxsize=8)
+def _export_like(export: Export, model: str, judge: bool) -> Export:
+    own = ensure_export(model, judge=judge)
+    if not Member.of(model, export).is_model_of(own):
+        raise InputError(f"its {model} has other weights than the driver's.")
+    if own.backend != export.backend:
+        raise InputError(f"it runs {model} on {own.backend}, and the run uses {export.backend}.")
+    return own
 
 
 def profile_names() -> list[str]:
@@ -157,4 +177,7 @@ def load_scorer(
             f"--model replaces a scorer's one model, and {name} has {len(calibration.members)}."
         )
     judge = fitted(calibration.judge, judge=True) if calibration.judge else None
-    return Scorer(name, calibration, encoders, judge)
+    names = [model] if model else [member.model for member in calibration.members]
+    names += [calibration.judge.model] if calibration.judge else []
+    folders = [str(Path(own).absolute()) if Path(own).is_dir() else own for own in names]
+    return Scorer(name, calibration, encoders, judge, tuple(folders))

@@ -1,10 +1,12 @@
 """From neighbours to candidates: each pair once, with its kind and its promise."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from parejas.arrays import Columns, Flags, Ints, rank_in_run, rows_of, run_starts
+from parejas.arrays import Columns, Flags, Floats, Ints, rank_in_run, rows_of, run_starts
 from parejas.ids import pair_ids
 from parejas.mining import kinds as rules
 from parejas.mining.kinds import COPY, KINDS, PARAPHRASE, TEMPLATE
@@ -14,66 +16,85 @@ from parejas.mining.restrictions import SEVERAL
 from parejas.similarity.sketch import shipped_table
 from parejas.stages.task import Receipt, Task
 from parejas.store import tables
-from parejas.store.shards import Range
+from parejas.store.shards import Range, Shards, as_columns
 
 # Only one is written, and the most promising one may have the wrong numbers.
 TRIED_OF_TWO_TEMPLATES = 3
-_SKETCHED = ["key_words", "length", "wording", "skeleton", "signature", "story"]
-_SKETCHED += ["words", "first_day", "last_day", "alone"]
+_PLACED = ["story", "first_day", "last_day", "alone", "change"]
 
 
-def find_templates(task: Task, sketches: list[str]) -> Receipt:
-    """The skeletons that many sentences share."""
-    skeletons = np.concatenate([task.shards.columns(f, ["skeleton"])["skeleton"] for f in sketches])
-    ids, counts = np.unique(skeletons, return_counts=True)
-    task.write("templates", tables.TEMPLATES, {"id": ids[counts >= rules.LARGE_TEMPLATE]})
-    return {}
+@dataclass(frozen=True)
+class Context:
+    """What the whole corpus makes of a pair. Later input can change it."""
+
+    sentences: list[list[str]]
+    places: list[str]
+    templates: list[str]
+    kinds: list[str]
+    same_document: bool
+    keep_doubtful: bool
+
+    def sides(self, shards: Shards, pairs: Columns, more: Sequence[str] = ()) -> list[Columns]:
+        wanted, count = ["skeleton", "words", *more], len(pairs["first"])
+        ids = np.concatenate([pairs["first"], pairs["second"]])
+        both = shards.look_up(self.sentences, ids, wanted)
+        both |= shards.look_up([self.places], ids, _PLACED)
+        return [rows_of(both, slice(count)), rows_of(both, slice(count, None))]
+
+    def judge(
+        self, shards: Shards, by_wording: Ints, one: Columns, two: Columns
+    ) -> tuple[Ints, Floats, Flags]:
+        """Each pair's kind, its margin, and whether that kind is wanted."""
+        kind, large = by_wording.copy(), shards.joined(self.templates, tables.TEMPLATES)["id"]
+        formulaic = np.isin(one["skeleton"], large) & np.isin(two["skeleton"], large)
+        kind[(kind == PARAPHRASE) & formulaic] = TEMPLATE
+        if not self.same_document:  # The copies of a syndicated article are one article.
+            kind[(one["story"] == two["story"]) & (one["story"] != SEVERAL)] = COPY
+        margin = margins(one, two) * ((kind == PARAPHRASE) & (not self.keep_doubtful))
+        return kind, margin, np.isin(kind, [KINDS.index(name) for name in self.kinds])
 
 
 def rank_candidates(
     task: Task,
     bounds: Range,
     neighbours: list[str],
-    sketches: list[str],
-    sentences: list[str],
-    templates: str,
-    kinds: list[str],
-    same_document: bool,
-    keep_doubtful: bool,
+    context: Receipt,
     exhaustive: bool,
+    everyone: bool,
 ) -> Receipt:
-    pairs = task.shards.in_range(neighbours, bounds)
-    pairs = rows_of(pairs, np.unique(pair_ids(pairs["first"], pairs["second"]), True)[1])
-    one, two = (task.shards.look_up(sketches, pairs[s], _SKETCHED) for s in ("first", "second"))
+    corpus = Context(**context)
+    pairs = as_columns(task.shards.in_range(neighbours, bounds, tables.NEIGHBOURS))
+    pairs["cluster"], pairs["id"] = pairs["id"], pair_ids(pairs["first"], pairs["second"])
+    pairs = rows_of(pairs, np.unique(pairs["id"], return_index=True)[1])
+    one, two = corpus.sides(task.shards, pairs, ["key_words", "length", "wording", "signature"])
     pairs["level"] = np.zeros(len(pairs["id"]), dtype=np.int16)
     if not exhaustive and len(pairs["id"]):
         keys, lengths = (one["key_words"], two["key_words"]), (one["length"], two["length"])
         pairs["level"] = promise_levels(clues(shipped_table(), pairs["cosine"], keys, lengths))
 
-    kind = pairs["kind"] = _kinds_by_wording(task, sentences, pairs, one, two)
-    task.write("twins", tables.TWINS, rows_of(pairs, (kind == COPY) | (kind == TEMPLATE)))
-    large = task.shards.columns(templates)["id"]
-    formulaic = np.isin(one["skeleton"], large) & np.isin(two["skeleton"], large)
-    kind[(kind == PARAPHRASE) & formulaic] = TEMPLATE
-    if not same_document:  # The copies of a syndicated article are one article.
-        kind[(one["story"] == two["story"]) & (one["story"] != SEVERAL)] = COPY
-
-    wanted = np.isin(kind, [KINDS.index(name) for name in kinds])
-    unwanted = Counter(np.take(KINDS, kind[~wanted]).tolist())
-    pairs["unlike"] = one["wording"] != two["wording"]
-    pairs["margin"] = margins(one, two) * ((kind == PARAPHRASE) & (not keep_doubtful))
+    pairs["kind"] = _kinds_by_wording(task, corpus, pairs, one, two)
+    twins = np.isin(pairs["kind"], [COPY, TEMPLATE])
+    task.write(tables.TWINS, rows_of(pairs, twins))
+    pairs["now"], pairs["margin"], wanted = corpus.judge(task.shards, pairs["kind"], one, two)
+    unwanted = Counter(np.take(KINDS, pairs["now"][~wanted]).tolist())
+    # Two sentences that an earlier increment had were counted by it.
+    fresh = everyone | (one["change"] == tables.NEW) | (two["change"] == tables.NEW)
+    pairs["unlike"] = (one["wording"] != two["wording"]) & fresh
     if not exhaustive:
         lowered = pairs["level"] + LEVELS_PER_POINT * pairs["margin"]
         pairs["level"] = np.minimum(lowered, LEVELS - 1).astype(np.int16)
+
     pairs = rows_of(pairs, wanted)
-    pairs = rows_of(pairs, np.lexsort((pairs["level"], pairs["kind"] != PARAPHRASE, pairs["id"])))
-    spare = (rank_in_run(pairs["id"]) >= TRIED_OF_TWO_TEMPLATES) & (pairs["kind"] == PARAPHRASE)
+    other = pairs["now"] != PARAPHRASE
+    pairs = rows_of(pairs, np.lexsort((pairs["level"], other, pairs["cluster"])))
+    spare = (rank_in_run(pairs["cluster"]) >= TRIED_OF_TWO_TEMPLATES) & (pairs["now"] == PARAPHRASE)
     pairs = rows_of(pairs, ~spare)
     pairs["counted"] = _counted(pairs)
-    task.write("candidates", tables.CANDIDATES, pairs)
+    task.write(tables.CANDIDATES, pairs)
     by_level = np.bincount(pairs["level"][pairs["counted"]], minlength=LEVELS)
     return {
         "pairs": len(pairs["id"]),
+        "twins": int(twins.sum()),
         "counted_by_level": by_level.tolist(),
         "unwanted": unwanted,
         "spare": int(spare.sum()),
@@ -81,13 +102,15 @@ def rank_candidates(
 
 
 def _kinds_by_wording(
-    task: Task, sentences: list[str], pairs: Columns, one: Columns, two: Columns
+    task: Task, corpus: Context, pairs: Columns, one: Columns, two: Columns
 ) -> Ints:
     kind = np.full(len(pairs["id"]), PARAPHRASE, dtype=np.int8)
+    if not len(kind):
+        return kind
     close = rules.may_share_wording(one["signature"], two["signature"])
     close |= one["skeleton"] == two["skeleton"]
-    ids = (pairs[side][close] for side in ("first", "second"))
-    texts = (task.shards.look_up(sentences, own, ["text"])["text"] for own in ids)
+    ids = np.concatenate([pairs["first"][close], pairs["second"][close]])
+    texts = task.shards.look_up(corpus.sentences, ids, ["text"])["text"].reshape(2, -1)
     kind[close] = [KINDS.index(name) for name in map(rules.pair_kind, *texts, strict=True)]
     return kind
 
@@ -96,5 +119,5 @@ def _counted(pairs: Columns) -> Flags:
     """A cluster of templates counts once, through its first pair whose words differ."""
     unlike = np.flatnonzero(pairs["unlike"])
     counted = np.zeros(len(pairs["id"]), dtype=bool)
-    counted[unlike[run_starts(pairs["id"][unlike])]] = True
+    counted[unlike[run_starts(pairs["cluster"][unlike])]] = True
     return counted

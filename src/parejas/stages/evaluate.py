@@ -7,5 +7,5 @@ from parejas.stages.job import Job
 
 
 def evaluate(job: Job) -> figures.Evaluation:
-    scores = (list(score_given(job.final, labelled.pairs)) for labelled in job.gold)
-    return figures.evaluate(list(map(outcome_of, job.gold, scores, strict=True)))
+    scores = (list(score_given(job.final, labelled.pairs)) for labelled in job.order.gold)
+    return figures.evaluate(list(map(outcome_of, job.order.gold, scores, strict=True)))

@@ -1,60 +1,110 @@
-"""The corpora of a run: found, looked into and hashed, before anything starts."""
+"""The corpora of a run: found, hashed and looked into, before anything starts."""
 
-import hashlib
 import itertools
 import json
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from xxhash import xxh3_128
+from xxhash import xxh3_64_intdigest, xxh3_128
 
 from parejas.corpus.documents import read_documents
 from parejas.corpus.formats import PAGE, format_of
-from parejas.corpus.locating import Corpus, locate
+from parejas.corpus.formats.records import Piece
+from parejas.corpus.locating import Corpus, NoFiles, locate
 from parejas.corpus.tally import Tally
 from parejas.errors import InputError
+from parejas.ids import text_id
 from parejas.settings import Settings
 from parejas.store.manifest import Input
+from parejas.store.shards import checksum
 
 CHECKED_AHEAD = 100
+Row = dict[str, Any]  # of `tables.INPUTS`
+
+
+class InputFile(NamedTuple):
+    piece: Piece
+    size: int
+    row: Row
+    new: bool  # Its content has not been read, or not with these fields.
+    seen: bool  # A file at its path has been read before.
 
 
 class Checked(NamedTuple):
     corpus: Corpus
-    digests: list[str]  # of each file
+    files: list[InputFile]
     against: bool
 
     @property
-    def size(self) -> int:
-        return sum(piece.path.stat().st_size for piece in self.corpus.files)
-
-    @property
     def input(self) -> Input:
-        digest = xxh3_128(json.dumps(self.digests).encode()).hexdigest()
-        return Input(path=self.corpus.given, digest=digest, against=self.against)
+        digest = xxh3_128(json.dumps([file.row["digest"] for file in self.files]).encode())
+        return Input(path=self.corpus.given, digest=digest.hexdigest(), against=self.against)
+
+    def require_read(self, tally: Tally) -> None:
+        """Judge the tally of its new files as a part of the whole corpus."""
+        earlier = sum(file.row["records"] for file in self.files if not file.new)
+        whole = tally.model_copy(update={"records": tally.records + earlier})
+        whole.require_read(self.corpus.given, sum(file.size for file in self.files))
 
 
-def checked_corpora(
-    main: Sequence[str], against: Sequence[str], settings: Settings, say: Callable[[str], None]
-) -> list[Checked]:
-    if not main:
+@dataclass(frozen=True)
+class Inputs:
+    corpora: list[Checked] = field(default_factory=list)
+    known: list[Row] = field(default_factory=list)
+    # The content of the files that were read with other fields. Their documents give way.
+    misread: list[int] = field(default_factory=list)
+
+    def new(self) -> Iterator[tuple[Checked, InputFile]]:
+        return ((own, file) for own in self.corpora for file in own.files if file.new)
+
+
+def checked_inputs(
+    main: Sequence[str],
+    against: Sequence[str],
+    settings: Settings,
+    say: Callable[[str], None],
+    known: Sequence[Row] = (),
+) -> Inputs:
+    """`known` has the files that the run has read."""
+    if not main and not known:
         raise InputError("Name at least one corpus.")
-    checked = []
+    by_path = {(row["path"], row["against"]): row for row in known}
+    by_digest = {(row["digest"], row["against"]): row for row in known}
+    inputs = Inputs([], list(known), [])
     for side, names in ((False, main), (True, against)):
-        corpora = [corpus for name in names if (corpus := _located(name, settings, say)).files]
-        if names and not corpora:
+        located = [_located(name, settings, say, bool(known)) for name in names]
+        corpora = [corpus for corpus in located if corpus.files]
+        if names and not corpora and not known:
             raise InputError(f"{names[0]} is the index of a dump. Name the dump itself.")
-        checked += [_checked(corpus, side) for corpus in _with_pages_together(corpora)]
-    return checked
+        for corpus in _with_pages_together(corpora):
+            files = [_file(piece, side, by_path, by_digest) for piece in corpus.files]
+            inputs.corpora.append(Checked(corpus, files, side))
+            _check_ahead(inputs.corpora[-1], bool(known))
+            again = (
+                f.row["digest"] for f in files if f.new and (f.row["digest"], side) in by_digest
+            )
+            inputs.misread.extend(map(text_id, again))
+    return inputs
 
 
-def _located(name: str, settings: Settings, say: Callable[[str], None]) -> Corpus:
-    if not name.lower().startswith(("http://", "https://")):
+def _located(name: str, settings: Settings, say: Callable[[str], None], adding: bool) -> Corpus:
+    if name.lower().startswith(("http://", "https://")):
+        from parejas.web.files import cached_copy, without_secrets
+
+        copy = cached_copy(name, say)
+        return locate(str(copy), settings.fields())._replace(given=without_secrets(name))
+    if name.lower().startswith("s3://"):
+        raise InputError("A corpus is a file, a folder, a glob or an http(s) URL, and not in S3.")
+    try:
         return locate(name, settings.fields())
-    from parejas.web.files import cached_copy, without_secrets
-
-    copy = cached_copy(name, say)
-    return locate(str(copy), settings.fields())._replace(given=without_secrets(name))
+    except NoFiles:
+        if not adding:
+            raise
+        say(f"{name} has no corpus file now. What the run has from it stays.")
+        return Corpus(name, name, [], [])
 
 
 def _with_pages_together(corpora: list[Corpus]) -> list[Corpus]:
@@ -75,16 +125,36 @@ def _folder_of_page(corpus: Corpus) -> str | None:
     return corpus.name if not piece.member and format_of(piece.path) is PAGE else None
 
 
-def _checked(corpus: Corpus, against: bool) -> Checked:
+def _file(
+    piece: Piece, against: bool, by_path: Mapping[Any, Row], by_digest: Mapping[Any, Row]
+) -> InputFile:
+    path = xxh3_64_intdigest(os.fsencode(Path(piece.path).resolve()))
+    here = by_path.get((path, against))
+    try:
+        facts = piece.path.stat()
+        signature = text_id(f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}")
+        unchanged = here and here["digest"] and here["signature"] == signature
+        digest = here["digest"] if here and unchanged else checksum(piece.path)
+    except OSError as error:
+        raise InputError(f"{piece.path} cannot be read: {error.strerror}.") from None
+    same, fields = by_digest.get((digest, against)), json.dumps(piece.fields, sort_keys=True)
+    row = {
+        "path": path,
+        "origin": (here or same or {"origin": path})["origin"],
+        "digest": digest,
+        "signature": signature,
+        "against": against,
+        "fields": fields,
+        "records": same["records"] if same else 0,
+    }
+    new = not same or same["fields"] != fields
+    return InputFile(piece, facts.st_size, row, new, seen=bool(here or same))
+
+
+def _check_ahead(checked: Checked, adding: bool) -> None:
     """Raise what can be known from the start of a corpus."""
-    tally, checked = Tally(), Checked(corpus, [], against)
-    documents = (d for piece in corpus.files for d in read_documents(piece, corpus.name, tally))
-    if sum(1 for _ in itertools.islice(documents, CHECKED_AHEAD)) < CHECKED_AHEAD:
-        tally.require_read(corpus.given, checked.size)
-    for piece in corpus.files:
-        try:
-            with piece.path.open("rb") as file:
-                checked.digests.append(hashlib.file_digest(file, xxh3_128).hexdigest())
-        except OSError as error:
-            raise InputError(f"{piece.path} cannot be read: {error.strerror}.") from None
-    return checked
+    tally, new = Tally(), [file.piece for file in checked.files if file.new]
+    documents = (d for piece in new for d in read_documents(piece, checked.corpus.name, tally))
+    ahead = sum(1 for _ in itertools.islice(documents, CHECKED_AHEAD))
+    if ahead < CHECKED_AHEAD and (tally.broken or not adding):  # A night may bring no news.
+        checked.require_read(tally)

@@ -1,68 +1,119 @@
-"""Read: from the user's files to shards of documents."""
+"""Read: from the files that are new to shards of documents, and the catalogue with them."""
 
-import json
+import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from parejas.corpus.documents import Document, read_documents, rendered
-from parejas.corpus.formats import format_of
-from parejas.corpus.formats.records import PLAIN, Piece
-from parejas.corpus.tally import Tally
-from parejas.ids import source_id, text_id
-from parejas.mining.restrictions import AGAINST, MAIN, UNDATED
-from parejas.stages.catalogue import list_documents
-from parejas.stages.inputs import Checked
-from parejas.stages.job import Job
-from parejas.stages.task import Receipt, Task
-from parejas.store import tables
+import pyarrow as pa
 
-SHARD_CHARACTERS = 2_000_000
+from parejas.corpus.formats import format_of
+from parejas.corpus.tally import Tally
+from parejas.ids import text_id
+from parejas.mining.restrictions import AGAINST, MAIN
+from parejas.report.figures import Step
+from parejas.stages.catalogue import NO_DATE, list_documents
+from parejas.stages.inputs import Checked, InputFile
+from parejas.stages.isolation import KILLER, killers_in
+from parejas.stages.job import Job
+from parejas.stages.reading import read_pieces, render_shard
+from parejas.stages.task import Receipt
+from parejas.store import tables
+from parejas.store.shards import checksum
+
 TASK_BYTES = 2_000_000
 TASK_FILES = 1000
+RECORDS, UNREAD_DATES = "records", "unread dates"
 
 
 @dataclass(frozen=True)
 class Documents:
-    files: list[str]
+    shards: list[str]  # of what was read
+    fresh: str
     catalogue: str
-    records: int
+    inputs: str
+    live: int
+    added: int
+    removed: int
+    undated: int  # that a window of days leaves out
+    read: Counter[str]  # by the whole run, as is `dropped`
     dropped: Counter[str]
-    unread_dates: int
     problems: list[str]
+
+    @property
+    def step(self) -> Step:
+        return Step.of(self.read[RECORDS], {**self.dropped, NO_DATE: self.undated})
 
 
 def read(job: Job) -> Documents:
-    plans = [(n, plan) for n, corpus in enumerate(job.corpora) for plan in _plans(corpus)]
-    receipts = job.map(read_pieces, (plan for _, plan in plans), fields=job.settings.fields())
-    tallies = [_ignored(checked) for checked in job.corpora]
-    shards: list[Receipt] = []
-    raw: list[Receipt] = []
-    for (number, _), receipt in zip(plans, receipts, strict=True):
-        tallies[number].add(Tally(**receipt["tally"]))
-        side = AGAINST if job.corpora[number].against else MAIN
-        for table, file in receipt["files"].items():
-            shards.append({"file": file, "corpus": number, "side": side})
-            raw += shards[-1:] if table.startswith("raw") else []
-    for shard, receipt in zip(
-        raw, job.map(render_shard, ({"file": shard["file"]} for shard in raw)), strict=True
-    ):
-        tallies[shard["corpus"]].add(Tally(**receipt["tally"]))
-        shard["file"] = receipt["files"]["documents"]
-    for checked, tally in zip(job.corpora, tallies, strict=True):
-        tally.require_read(checked.corpus.given, checked.size)
+    inputs = job.order.inputs
+    new = list(inputs.new())
+    plans = list(_plans(new, job))
+    receipts = job.map(read_pieces, plans, fields=job.settings.fields())
+    tallies = {id(checked): _ignored(checked) for checked, _ in new}
+    shards: list[str] = []
+    raw: dict[int, Tally] = {}  # by position in `shards`
+    records = Counter[str]()
+    for plan, receipt in zip(plans, receipts, strict=True):
+        tally = tallies[id(new[plan["pieces"][0]["number"]][0])]
+        tally.add(_tally(receipt))
+        records.update(receipt["records"])
+        for label, file in receipt["files"].items():
+            raw |= {len(shards): tally} if label.startswith("raw") else {}
+            shards.append(file)
+    done = job.map(render_shard, ({"file": shards[position]} for position in raw))
+    for (position, tally), receipt in zip(raw.items(), done, strict=True):
+        tally.add(_tally(receipt))
+        shards[position] = receipt["files"]["read"]
+    for checked in inputs.corpora:
+        if (own := tallies.get(id(checked))) and (own.broken or not inputs.known):
+            checked.require_read(own)
 
-    listed = job.once(list_documents, shards=shards, restrictions=job.restrictions)
-    return Documents(
-        files=[shard["file"] for shard in shards],
-        catalogue=listed["files"]["catalogue"],
-        records=sum(tally.records for tally in tallies),
-        dropped=sum((tally.dropped for tally in tallies), Counter[str]())
-        + Counter(listed["dropped"]),
-        unread_dates=sum(tally.unread_dates for tally in tallies),
-        problems=[problem for tally in tallies for problem in tally.problems],
+    listed = job.once(
+        list_documents,
+        earlier=job.earlier(tables.CATALOGUE),
+        shards=shards,
+        inputs=[_described(checked, file) for checked, file in new],
+        misread=inputs.misread,
+        forgotten=sorted({id for ids in job.before.forgotten.values() for id in ids}),
+        increment=job.number,
+        restrictions=job.restrictions,
     )
+    for number, (_, file) in enumerate(new):
+        file.row["records"] = records[str(number)]
+    rows = [*inputs.known, *(file.row for own in inputs.corpora for file in own.files)]
+    latest = list({(row["path"], row["against"]): row for row in rows}.values())
+    counts = {
+        RECORDS: sum(tally.records for tally in tallies.values()),
+        UNREAD_DATES: sum(tally.unread_dates for tally in tallies.values()),
+    }
+    dropped = sum((tally.dropped for tally in tallies.values()), Counter(listed["dropped"]))
+    return Documents(
+        shards=shards,
+        fresh=listed["files"]["fresh"],
+        catalogue=listed["files"]["catalogue"],
+        inputs=job.shards.write(tables.INPUTS, pa.Table.from_pylist(latest, tables.INPUTS.schema)),
+        **{name: listed[name] for name in ("live", "added", "removed", "undated")},
+        read=job.added_to("read", counts),
+        dropped=job.added_to("documents", dropped),
+        problems=[problem for tally in tallies.values() for problem in tally.problems],
+    )
+
+
+def _described(checked: Checked, file: InputFile) -> Receipt:
+    side, content = AGAINST if checked.against else MAIN, text_id(file.row["digest"])
+    return {"side": side, "origin": file.row["origin"], "content": content, "seen": file.seen}
+
+
+def _tally(receipt: Receipt) -> Tally:
+    tally = Tally(**receipt["tally"])
+    for name in killers_in([receipt]):
+        tally.dropped[KILLER] += 1
+        tally.problems.insert(0, f"{name}: skipped, {KILLER}")
+    # A file that is skipped whole counts as one record.
+    tally.records += len(set(killers_in([receipt])).intersection(receipt.get("paths", [])))
+    return tally
 
 
 def _ignored(checked: Checked) -> Tally:
@@ -74,86 +125,36 @@ def _ignored(checked: Checked) -> Tally:
     return Tally(problems=[note] if ignored else [])
 
 
-def _plans(checked: Checked) -> Iterator[Receipt]:
-    """The arguments of each task: several small files, or a part of a large one."""
+def _plans(new: list[tuple[Checked, InputFile]], job: Job) -> Iterator[Receipt]:
+    """The arguments of each task: several small files of a corpus, or a part of a large one."""
     waiting: list[Receipt] = []
     size = 0
-
-    def plan() -> Receipt:
-        return {"pieces": waiting, "corpus": checked.corpus.name}
-
-    for number, (piece, digest) in enumerate(
-        zip(checked.corpus.files, checked.digests, strict=True)
-    ):
-        format, whole = format_of(piece.path), piece.path.stat().st_size
+    for number, (checked, file) in enumerate(new):
+        path, format = file.piece.path, format_of(file.piece.path)
         assert format
-        parts = format.parts(piece.path, TASK_BYTES) if whole > TASK_BYTES else []
-        for part in parts or [[]]:
-            if waiting and (size >= TASK_BYTES / 2 or len(waiting) >= TASK_FILES):
-                yield plan()
-                waiting, size = [], 0
-            own = {"path": str(piece.path), "member": piece.member, "part": part}
-            waiting.append(own | {"digest": digest, "number": number})
-            size += whole // max(1, len(parts))
-    yield plan()
-
-
-def read_pieces(task: Task, pieces: list[Receipt], corpus: str, fields: dict[str, str]) -> Receipt:
-    tally = Tally()
-    shard: list[tuple[int, Document]] = []
-    characters = seen = 0
-
-    def write() -> None:
-        raw = any(document.markup != PLAIN for _, document in shard)
-        _write_documents(task, f"{'raw' if raw else 'documents'}{len(task.files)}", shard)
-
-    for own in pieces:
-        piece = Piece(Path(own["path"]), fields, own["member"], own["part"])
-        for document in read_documents(piece, corpus, tally):
-            if characters >= SHARD_CHARACTERS:
-                write()
-                shard, characters = [], 0
-            # One task reads a large file that has no parts, and all the workers render it.
-            seen += len(document.text)
-            now = own["part"] or seen < SHARD_CHARACTERS
-            if kept := rendered(document, tally) if now else document:
-                shard.append((own["number"], kept))
-                characters += len(kept.text) + 50
-    write()
-    return {"tally": tally.model_dump()}
-
-
-def render_shard(task: Task, file: str) -> Receipt:
-    tally = Tally()
-    rows = task.shards.table(file).to_pylist()
-    raw = ((row["input"], Document(*map(row.get, Document._fields))) for row in rows)
-    plain = [(number, done) for number, document in raw if (done := rendered(document, tally))]
-    _write_documents(task, "documents", plain)
-    return {"tally": tally.model_dump()}
-
-
-def _write_documents(task: Task, table: str, numbered: Iterable[tuple[int, Document]]) -> None:
-    rows = [
-        document._asdict()
-        | {
-            # The user's own id is left out of ours, because such ids restart in every file.
-            "id": text_id(
-                json.dumps([document.source, document.url, str(document.date), document.text])
-            ),
-            "key": _key(document),
-            "source_id": source_id(document.source),
-            "day": document.date.toordinal() if document.date else UNDATED,
-            "input": number,
+        parts = format.parts(path, TASK_BYTES) if file.size > TASK_BYTES else []
+        own = {
+            "path": str(path),
+            "digest": file.row["digest"],
+            "member": file.piece.member,
+            "number": number,
+            "staged": job.order.remote and _staged(job, path, file.row["digest"]),
         }
-        for number, document in numbered
-    ]
-    task.write(
-        table, tables.DOCUMENTS, {n: [row[n] for row in rows] for n in tables.DOCUMENTS.names}
-    )
+        for position, part in enumerate(parts or [[]], 1):
+            waiting.append(own | {"part": part})
+            size += file.size // max(1, len(parts))
+            last = position >= len(parts) and (
+                number + 1 == len(new) or new[number + 1][0] is not checked
+            )
+            if last or size >= TASK_BYTES / 2 or len(waiting) >= TASK_FILES:
+                yield {"pieces": waiting, "corpus": checked.corpus.name}
+                waiting, size = [], 0
 
 
-def _key(document: Document) -> int:
-    """What the versions of one document share. A wiki page keeps its id when it is renamed."""
-    if document.page_id is not None:
-        return text_id(f"{document.source} {document.page_id}")
-    return text_id(document.url) if document.url else 0
+def _staged(job: Job, path: Path, digest: str) -> str:
+    """Workers on other machines see the run, and need not see the user's files."""
+    name = f"work/inputs/{digest}/{path.name}"
+    if name not in job.stored or checksum(job.shards.storage.local(name)) != digest:
+        partial = job.shards.storage.scratch() / digest
+        job.shards.storage.take(Path(shutil.copyfile(path, partial)), name)
+    return name

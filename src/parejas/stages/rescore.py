@@ -2,21 +2,32 @@
 
 import numpy as np
 
-from parejas.arrays import rows_of, stacked
-from parejas.stages.deduplicate import Sentences
+from parejas.stages.candidates import Context
 from parejas.stages.job import Job
-from parejas.stages.scoring import Scored, score_shares, write_shares
-from parejas.stages.task import Receipt, Task
+from parejas.stages.review import Reviewed, review
+from parejas.stages.scoring import score_shares, write_shares
+from parejas.stages.segments import merged
+from parejas.stages.task import Receipt, Task, files, total
+from parejas.store import tables
 
 
-def rescore(job: Job, sentences: Sentences, scored: Scored) -> Scored:
-    if not scored.files:
-        return scored
-    min_score = job.settings.min_score
-    plan = job.once(choose_hits, scored=scored.files, sentences=sentences.buckets, floor=min_score)
-    return Scored(score_shares(job.final, plan, sentences, min_score), np.ones_like(scored.rates))
+def rescore(job: Job, context: Context, first: Reviewed) -> Reviewed:
+    shared = {"sentences": context.sentences, "min_score": job.settings.min_score}
+    known = [] if "rescore" in job.order.redo else job.before.segments("rescores")
+    plan = job.once(choose_hits, hits=first.hits, known=known, **shared)
+    done = score_shares(job.final, plan, shared)
+    scores = merged(job, tables.SCORES, files(done, "scores"), total(done, "pairs"))
+    return review(job, context, [scores])
 
 
-def choose_hits(task: Task, scored: list[str], sentences: list[str], floor: float) -> Receipt:
-    parts = [rows_of(pairs, pairs["score"] >= floor) for pairs in map(task.shards.columns, scored)]
-    return write_shares(task, stacked(parts), sentences)
+def choose_hits(
+    task: Task,
+    hits: list[str],
+    known: list[list[str]],
+    sentences: list[list[str]],
+    min_score: float,
+) -> Receipt:
+    pairs = task.shards.joined(hits, tables.HITS)
+    count = len(pairs["id"])
+    pairs |= {"level": np.zeros(count, dtype=np.int16), "counted": np.zeros(count, dtype=bool)}
+    return write_shares(task, pairs, known, sentences, min_score)

@@ -1,22 +1,19 @@
-"""Puts a chosen share of the candidates through the model, for the gate and for the score stage."""
+"""Puts a chosen share of the candidates through the model. No pair goes through it twice."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
-from parejas.ids import pair_ids
 from parejas.mining.gate import Evidence
 from parejas.mining.locality import share_out
 from parejas.mining.margins import believed
 from parejas.mining.promise import LEVELS
-from parejas.stages.deduplicate import Sentences
-from parejas.stages.job import Job, Tasks
-from parejas.stages.neighbours import Candidates
-from parejas.stages.task import Receipt, Task, files
+from parejas.stages.job import Job
+from parejas.stages.search import Candidates
+from parejas.stages.task import Receipt, Task, files, total
+from parejas.stages.tasks import Tasks
 from parejas.store import tables
-
-SCORE_BINS = 40
 
 
 @dataclass(frozen=True)
@@ -30,98 +27,107 @@ class Scored:
 
     @property
     def files(self) -> list[str]:
-        return files(self.receipts, "scored")
+        return files(self.receipts, "scores")
 
-    def tally(self, name: str, size: int) -> Ints:
-        counts: Ints = np.sum([np.zeros(size, int), *(r[name] for r in self.receipts)], axis=0)
-        return counts
+    @property
+    def count(self) -> int:
+        return total(self.receipts, "pairs")
 
     def evidence(self, candidates: Candidates) -> Evidence:
-        scored, hits = self.tally("scored_by_level", LEVELS), self.tally("hits_by_level", LEVELS)
+        scored, hits = (
+            np.sum([np.zeros(LEVELS, int), *(own[name] for own in self.receipts)], axis=0)
+            for name in ("scored_by_level", "hits_by_level")
+        )
         return Evidence(np.array(candidates.counted_by_level), scored, hits)
 
 
 def score_more(
-    job: Job,
-    sentences: Sentences,
-    candidates: Candidates,
-    done: Scored,
-    rates: Floats,
-    uncounted_levels: int = 0,
+    job: Job, candidates: Candidates, done: Scored, rates: Floats, uncounted_levels: int = 0
 ) -> Scored:
     """Score counted candidates up to `rates`, and the others of the first `uncounted_levels`."""
+    if not candidates.count:
+        return Scored(done.receipts, rates)
+    shared = {"sentences": candidates.context.sentences, "min_score": job.settings.min_score}
     plan = job.once(
         choose_pairs,
         candidates=candidates.files,
-        sentences=sentences.buckets,
         done=done.rates.tolist(),
         rates=rates.tolist(),
         uncounted_levels=uncounted_levels,
+        known=[] if "score" in job.order.redo else job.before.segments("scores"),
+        **shared,
     )
-    receipts = score_shares(job, plan, sentences, job.settings.min_score)
-    return Scored(done.receipts + receipts, rates)
+    return Scored(done.receipts + score_shares(job, plan, shared), rates)
 
 
-def score_shares(
-    tasks: Tasks, plan: Receipt, sentences: Sentences, min_score: float
-) -> list[Receipt]:
-    return tasks.map(
-        score_share,
-        ({"share": file} for file in plan["files"].values()),
-        sentences=sentences.buckets,
-        min_score=min_score,
-        model=tasks.model,
-    )
+def score_shares(tasks: Tasks, plan: Receipt, shared: Receipt) -> list[Receipt]:
+    """The plan's own receipt is that of the scores that were known."""
+    shares = ({"share": file} for label, file in plan["files"].items() if label != "scores")
+    return [plan, *tasks.map(score_share, shares, model=tasks.model, **shared)]
 
 
 def choose_pairs(
     task: Task,
     candidates: list[str],
-    sentences: list[str],
     done: list[float],
     rates: list[float],
     uncounted_levels: int,
+    known: list[list[str]],
+    sentences: list[list[str]],
+    min_score: float,
 ) -> Receipt:
     parts = []
-    for file in candidates:
-        pairs = task.shards.columns(file)
+    for pairs in map(task.shards.columns, candidates):
         level = pairs["level"]
-        # A pair's id is its random number, so a higher rate extends a sample.
-        draw = (pair_ids(pairs["first"], pairs["second"]) >> 11) / 2**53
+        draw = (pairs["id"] >> 11) / 2**53  # A pair's id is its lot, so a sample can be extended.
         sampled = (np.take(done, level) <= draw) & (draw < np.take(rates, level))
         parts.append(rows_of(pairs, np.where(pairs["counted"], sampled, level < uncounted_levels)))
-    return write_shares(task, stacked(parts), sentences)
+    return write_shares(task, stacked(parts), known, sentences, min_score)
 
 
-def write_shares(task: Task, chosen: Columns, sentences: list[str]) -> Receipt:
-    ids, positions = _sentences_of(chosen["first"], chosen["second"])
+def write_shares(
+    task: Task,
+    chosen: Columns,
+    known: list[list[str]],
+    sentences: list[list[str]],
+    min_score: float,
+) -> Receipt:
+    chosen = rows_of(chosen, np.argsort(chosen["id"]))
+    held = task.shards.holds(known, chosen["id"])
+    recalled, due = rows_of(chosen, held), rows_of(chosen, ~held)
+    recalled["score"] = recalled["confidence"] = np.empty(0)
+    if held.any():
+        recalled |= task.shards.look_up(known, recalled["id"], ["score", "confidence"])
+    ids, positions = _sentences_of(due)
     lengths = task.shards.look_up(sentences, ids, ["length"])["length"]
     for number, rows in enumerate(share_out(positions, lengths, task.place.workers)):
-        task.write(f"share{number}", tables.CANDIDATES, rows_of(chosen, rows))
-    return {}
+        task.write(tables.CANDIDATES, rows_of(due, rows), f"share{number}")
+    return _write_scores(task, recalled, min_score)
 
 
 def score_share(
-    task: Task, share: str, sentences: list[str], min_score: float, model: str
+    task: Task, share: str, sentences: list[list[str]], min_score: float, model: str
 ) -> Receipt:
     pairs = task.shards.columns(share)
-    ids, positions = _sentences_of(pairs["first"], pairs["second"])
+    ids, positions = _sentences_of(pairs)
     texts = task.shards.look_up(sentences, ids, ["text"])["text"].tolist()
-    scores, confidences = task.score(texts, positions)
-    task.write("scored", tables.SCORED, pairs | {"score": scores, "confidence": confidences})
+    pairs["score"], pairs["confidence"] = task.score(texts, positions)
+    return _write_scores(task, pairs, min_score)
+
+
+def _write_scores(task: Task, pairs: Columns, min_score: float) -> Receipt:
+    task.write(tables.SCORES, rows_of(pairs, np.argsort(pairs["id"])))
     level, counted = pairs["level"], pairs["counted"]
-    hit = believed(scores, pairs["margin"], min_score)
-    bins = np.minimum((scores * SCORE_BINS / 4).round(6).astype(int), SCORE_BINS - 1)
+    hit = believed(pairs["score"], pairs["margin"], min_score)
     return {
-        "pairs": len(scores),
-        "hits": int((scores >= min_score).sum()),
+        "pairs": len(level),
         "scored_by_level": np.bincount(level[counted], minlength=LEVELS).tolist(),
         "hits_by_level": np.bincount(level[counted & hit], minlength=LEVELS).tolist(),
-        "histogram": np.bincount(bins, minlength=SCORE_BINS).tolist(),
     }
 
 
-def _sentences_of(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+def _sentences_of(pairs: Columns) -> tuple[Ints, Ints]:
     """The distinct sentence ids, and each pair as two positions among them."""
-    ids, positions = np.unique(np.column_stack([first, second]), return_inverse=True)
+    ends = np.column_stack([pairs["first"], pairs["second"]])
+    ids, positions = np.unique(ends, return_inverse=True)
     return ids, positions.reshape(-1, 2)

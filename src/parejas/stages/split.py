@@ -1,60 +1,96 @@
-"""Split: from documents to clean sentences, sorted by id for the shuffle."""
+"""Split: from the new documents to clean sentences, sorted by id for the shuffle."""
 
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from parejas.arrays import rows_of
 from parejas.corpus.sentences import sentences_of
 from parejas.ids import text_id
-from parejas.report.figures import Step
+from parejas.stages.isolation import KILLER, killers_in
 from parejas.stages.job import Job
 from parejas.stages.read import Documents
+from parejas.stages.reading import document_name
+from parejas.stages.segments import merged
 from parejas.stages.task import Receipt, Task, files, tallied, total
 from parejas.store import tables
+from parejas.store.manifest import Segment
+
+KEPT = "kept"
 
 
 @dataclass(frozen=True)
 class Split:
     files: list[str]
     count: int
-    dropped: Counter[str]
+    documents: list[Segment]  # all that the run has
+    totals: Counter[str]  # of the whole run: the sentences `KEPT`, and the others by reason
     removed: Counter[str]
+    killers: list[str]
 
-    def step(self, repeats: dict[str, int]) -> Step:
-        return Step.of(
-            self.count + self.dropped.total(), dict(self.dropped.most_common()) | repeats
-        )
+    @property
+    def dropped(self) -> dict[str, int]:
+        return {reason: count for reason, count in self.totals.most_common() if reason != KEPT}
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"{name}: skipped, {KILLER}" for name in self.killers]
 
 
 def split(job: Job, documents: Documents, filtered: bool = True) -> Split:
-    shards = job.map(
-        split_shard,
-        ({"file": file, "number": number} for number, file in enumerate(documents.files)),
-        catalogue=documents.catalogue,
+    again = "split" in job.order.redo
+    new = job.map(
+        split_new,
+        ({"file": file, "number": number} for number, file in enumerate(documents.shards)),
+        fresh=documents.fresh,
         filtered=filtered,
     )
-    dropped, removed = tallied(shards, "dropped"), tallied(shards, "removed")
-    return Split(files(shards, "sentences"), total(shards, "sentences"), dropped, removed)
+    stored = job.earlier(tables.DOCUMENTS) if again else []
+    shards = new + job.map(
+        split_stored, ({"file": file} for file in stored), catalogue=documents.catalogue
+    )
+    count = total(shards, "sentences")
+    kept = merged(job, tables.DOCUMENTS, files(new, "documents"), documents.added)
+    return Split(
+        files(shards, "split"),
+        count,
+        [kept, *job.before.tables.get("documents", [])],
+        job.added_to("split", tallied(shards, "dropped") | Counter({KEPT: count}), again),
+        job.added_to("removed", tallied(shards, "removed"), again),
+        killers_in(shards),
+    )
 
 
-def split_shard(task: Task, file: str, number: int, catalogue: str, filtered: bool) -> Receipt:
-    listed = task.shards.columns(catalogue, ["file", "row"])
-    documents = task.shards.table(file).take(np.sort(listed["row"][listed["file"] == number]))
+def split_new(task: Task, file: str, number: int, fresh: str, filtered: bool) -> Receipt:
+    listed = task.shards.columns(fresh)
+    rows = np.sort(listed["row"][listed["file"] == number])
+    documents = pa.table(task.shards.table(file).take(rows))
+    task.write(tables.DOCUMENTS, documents.sort_by("id"))
+    return _split(task, documents, filtered)
+
+
+def split_stored(task: Task, file: str, catalogue: str) -> Receipt:
+    documents, listed = pa.table(task.shards.table(file)), task.shards.columns(catalogue)
+    live = np.isin(documents["id"].to_numpy(), listed["id"][listed["live"]])
+    return _split(task, documents.filter(pa.array(live, pa.bool_())), filtered=True)
+
+
+def _split(task: Task, documents: pa.Table, filtered: bool) -> Receipt:
     dropped: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     texts: list[str] = []
-    counts = []
-    for text in documents["text"].to_pylist():
-        own = list(sentences_of(text, dropped, removed, filtered))
-        texts += own
-        counts.append(len(own))
+    owners: list[int] = []
+    rows = documents.select(["source", "record", "id", "text"]).to_pylist()
+    for row in task.risking(rows, lambda r: document_name(r["source"], r["record"], r["id"])):
+        texts += sentences_of(row["text"], dropped, removed, filtered)
+        owners += [row["id"]] * (len(texts) - len(owners))
     sentences = {
         "id": np.array(list(map(text_id, texts)), dtype=np.uint64),
-        "document": np.repeat(documents["id"].to_numpy(), np.array(counts, dtype=int)),
+        "document": np.array(owners, dtype=np.uint64),
         "position": np.arange(len(texts)),
         "text": np.array(texts, dtype=object),
     }
-    task.write("sentences", tables.SPLIT, rows_of(sentences, np.argsort(sentences["id"])))
+    task.write(tables.SPLIT, rows_of(sentences, np.argsort(sentences["id"])))
     return {"sentences": len(texts), "dropped": dropped, "removed": removed}

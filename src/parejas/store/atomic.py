@@ -10,12 +10,16 @@ from parejas.errors import InputError
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """Give a path to write, which takes the place of `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+def whole(path: Path, staging: Path | None = None) -> Iterator[Path]:
+    """Give a path to write, which takes the place of `path` if the block succeeds.
+
+    It lies beside `path`, or in the folder `staging` on the same disk.
+    """
+    (staging := staging or path.parent).mkdir(parents=True, exist_ok=True)
+    partial = staging / f".{path.name[-200:]}.{secrets.token_hex(4)}.partial"
     try:
         yield partial
+        path.parent.mkdir(parents=True, exist_ok=True)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

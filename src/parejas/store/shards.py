@@ -1,73 +1,173 @@
-"""The files that tasks exchange. Tasks name them by their path inside the run's state folder."""
+"""The files that tasks exchange. Each is named by its checksum, and so never changes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from xxhash import xxh3_128
 
-from parejas.arrays import Columns, Ints, groups_of, rows_of, stacked
-from parejas.store.atomic import whole
+from parejas.arrays import Columns, Flags, Ints, stacked
+from parejas.errors import ParejasError
+from parejas.store.storage import Storage
+from parejas.store.tables import Table
 
-Range = Sequence[int]  # the lowest and the highest id of a bucket
+Range = Sequence[int]  # the lowest and the highest key of a bucket
+# Each is a sorted table, in one file for each of `id_ranges`. The first that has an id counts.
+Segments = Sequence[Sequence[str]]
 
 
-def id_ranges(count: int) -> list[Range]:
+class Damaged(ParejasError):
+    """A stored file is missing, or does not match its checksum."""
+
+    @property
+    def name(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        return f"{self.name} is damaged or missing. parejas clean repairs a run."
+
+
+def id_ranges(count: int, keys: int = 1 << 64) -> list[Range]:
     """Ids are hashes, so equal ranges hold equal shares."""
-    return [((i << 64) // count, ((i + 1) << 64) // count - 1) for i in range(count)]
+    return [(i * keys // count, (i + 1) * keys // count - 1) for i in range(count)]
 
 
-def span(ids: Ints, bounds: Range) -> slice:
-    """The rows of sorted `ids` that lie in a range."""
-    low, high = np.array(bounds, dtype=np.uint64)
-    return slice(int(np.searchsorted(ids, low)), int(np.searchsorted(ids, high, side="right")))
+def covering(segment: Sequence[str], bounds: Range) -> list[str]:
+    """The files of a segment that may hold ids in a range."""
+    ranges = zip(segment, id_ranges(len(segment)), strict=True)
+    return [file for file, (low, high) in ranges if low <= bounds[1] and bounds[0] <= high]
 
 
+def span(keys: Ints, bounds: Range) -> slice:
+    """The rows of sorted `keys` that lie in a range."""
+    low, high = np.array(bounds, dtype=keys.dtype)
+    return slice(int(np.searchsorted(keys, low)), int(np.searchsorted(keys, high, side="right")))
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
+
+
+@dataclass(frozen=True)
 class Shards:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    storage: Storage
 
-    def write(self, name: str, schema: pa.Schema, columns: Mapping[str, Any]) -> str:
-        arrays = [_to_arrow(columns[field.name], field.type) for field in schema]
-        with whole(self.folder / name) as partial, pa.ipc.new_file(str(partial), schema) as file:
-            file.write_batch(pa.record_batch(arrays, schema))
+    def save(self, kind: str, suffix: str, write: Callable[[Path], object]) -> str:
+        """Store the file that `write` makes, and return its name."""
+        partial = self.storage.scratch() / secrets.token_hex(16)
+        try:
+            write(partial)
+            name = f"shards/{kind}/{checksum(partial)}.{suffix}"
+            self.storage.take(partial, name)
+        finally:
+            partial.unlink(missing_ok=True)
         return name
+
+    def write(self, table: Table, rows: Mapping[str, Any] | pa.Table) -> str:
+        return self.save(table.name, "arrow", lambda path: write_arrow(str(path), table, rows))
+
+    def file(self, name: str) -> Path:
+        """A sound copy on this machine."""
+        for _ in range(2):
+            try:
+                facts = (path := self.storage.local(name)).stat()
+            except FileNotFoundError:
+                break
+            if _matches(path, facts.st_ino, facts.st_size, facts.st_ctime_ns):
+                return path
+            self.storage.drop_copies([name])
+        raise Damaged(f"{self.storage}/{name}")
+
+    def is_sound(self, name: str) -> bool:
+        self.storage.drop_copies([name])
+        try:
+            return bool(self.file(name))
+        except Damaged:
+            return False
 
     def table(self, name: str) -> pa.RecordBatch:
         """Mapped, so a task pays only for the rows that it touches."""
-        with pa.memory_map(str(self.folder / name)) as file:
+        with pa.memory_map(str(self.file(name))) as file:
             return pa.ipc.open_file(file).get_batch(0)
 
-    def columns(self, name: str, only: Iterable[str] = ()) -> Columns:
-        table = self.table(name)
-        return {column: _to_numpy(table[column]) for column in only or table.column_names}
+    def columns(self, name: str, only: Sequence[str] = ()) -> Columns:
+        return as_columns(self.table(name), only)
 
-    def joined(self, names: Sequence[str], schema: pa.Schema) -> Columns:
+    def joined(self, names: Sequence[str], table: Table) -> Columns:
         """The rows of any number of files."""
-        empty = _all_to_numpy(pa.RecordBatch.from_pylist([], schema))
-        return stacked([empty, *map(self.columns, names)])
+        parts = (self.columns(name, table.schema.names) for name in names)
+        return stacked([as_columns(table.schema.empty_table()), *parts])
 
-    def in_range(self, names: Sequence[str], bounds: Range, only: Sequence[str] = ()) -> Columns:
-        """A bucket's share of files that are sorted by id: the receiving end of a shuffle."""
-        tables = map(self.table, names)
-        parts = (table[span(table["id"].to_numpy(), bounds)] for table in tables)
-        return stacked([_all_to_numpy(part.select(only) if only else part) for part in parts])
+    def in_range(
+        self, names: Sequence[str], bounds: Range, table: Table, only: Sequence[str] = ()
+    ) -> pa.Table:
+        """A bucket's share of sorted files: the receiving end of a shuffle."""
+        wanted = list(only or table.schema.names)
+        parts = [table.schema.empty_table().select(wanted)]
+        for batch in map(self.table, names):
+            rows = span(batch[table.key].to_numpy(), bounds)
+            # `take` copies, which frees the file. A slice would keep thousands of them mapped.
+            parts.append(pa.table(batch.select(wanted).take(np.arange(rows.start, rows.stop))))
+        return pa.concat_tables(parts)
 
-    def look_up(self, buckets: Sequence[str], ids: Ints, only: Sequence[str]) -> Columns:
-        """The first row with each of `ids`, from the files of `id_ranges(len(buckets))`."""
-        lows = np.array([low for low, _ in id_ranges(len(buckets))], dtype=np.uint64)
-        homes = np.searchsorted(lows, ids, side="right") - 1
-        groups = groups_of(homes) or [homes]
-        parts = []
-        for group in groups:
-            table = self.table(buckets[homes[group[0]] if len(group) else 0])
-            rows = np.searchsorted(table["id"].to_numpy(), ids[group])
-            parts.append(_all_to_numpy(table.select(only).take(rows)))
-        return rows_of(stacked(parts), np.argsort(np.concatenate(groups)))
+    def holds(self, segments: Segments, ids: Ints) -> Flags:
+        held = np.zeros(len(ids), dtype=bool)
+        for positions, _, _ in self._find(segments, ids):
+            held[positions] = True
+        return held
+
+    def rows(self, segments: Segments, ids: Ints, only: Sequence[str]) -> pa.Table:
+        """The first row with each of `ids`, all of which exist."""
+        parts, order = [self.table(segments[0][0]).select(only)[:0]], [np.empty(0, dtype=int)]
+        for positions, batch, rows in self._find(segments, ids):
+            parts.append(batch.select(only).take(rows))
+            order.append(positions)
+        assert sum(map(len, order)) == len(ids), "A row is missing from the run."
+        return pa.Table.from_batches(parts).take(np.argsort(np.concatenate(order)))
+
+    def look_up(self, segments: Segments, ids: Ints, only: Sequence[str]) -> Columns:
+        return as_columns(self.rows(segments, ids, only))
+
+    def _find(self, segments: Segments, ids: Ints) -> Iterator[tuple[Ints, pa.RecordBatch, Ints]]:
+        """Positions in `ids`, with the file and the rows that hold them."""
+        waiting = np.argsort(ids)
+        for segment in segments:
+            wanted, found = ids[waiting], np.zeros(len(waiting), dtype=bool)
+            for name, bounds in zip(segment, id_ranges(len(segment)), strict=True):
+                own = span(wanted, bounds)
+                if own.start < own.stop and len(batch := self.table(name)):
+                    known = batch["id"].to_numpy()
+                    rows = np.minimum(np.searchsorted(known, wanted[own]), len(known) - 1)
+                    found[own] = known[rows] == wanted[own]
+                    yield waiting[own][found[own]], batch, rows[found[own]]
+            waiting = waiting[~found]
+
+
+@lru_cache(maxsize=100_000)
+def _matches(path: Path, *version: int) -> bool:
+    return checksum(path) == PurePosixPath(path).stem
+
+
+def write_arrow(sink: Any, table: Table, rows: Mapping[str, Any] | pa.Table) -> None:
+    arrays = [_to_arrow(rows[field.name], field.type) for field in table.schema]
+    with pa.ipc.new_file(sink, table.schema) as file:
+        file.write_batch(pa.record_batch(arrays, table.schema))
+
+
+def as_columns(rows: pa.RecordBatch | pa.Table, only: Iterable[str] = ()) -> Columns:
+    return {name: _to_numpy(rows[name]) for name in only or rows.column_names}
 
 
 def _to_arrow(values: Any, kind: pa.DataType) -> pa.Array:
+    if isinstance(values, pa.ChunkedArray):
+        return values.combine_chunks()
     if not pa.types.is_list(kind):
         return pa.array(values, kind)
     offsets = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
@@ -76,11 +176,9 @@ def _to_arrow(values: Any, kind: pa.DataType) -> pa.Array:
     )
 
 
-def _to_numpy(array: pa.Array) -> Any:
+def _to_numpy(array: pa.Array | pa.ChunkedArray) -> Any:
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
     if pa.types.is_list(array.type):  # Every row of ours has the same length.
         return array.flatten().to_numpy().reshape(len(array), -1 if len(array) else 0)
     return array.to_numpy(zero_copy_only=False)
-
-
-def _all_to_numpy(table: pa.RecordBatch) -> Columns:
-    return {name: _to_numpy(table[name]) for name in table.column_names}

@@ -1,48 +1,85 @@
-"""The schema of every table that a run stores."""
+"""The schema of every table that a run stores. `docs/format.md` says which of them it keeps."""
+
+from typing import NamedTuple
 
 import pyarrow as pa
 
 ID = pa.uint64()
 
-DOCUMENTS = pa.schema(
-    {
-        "id": ID,
-        "record": pa.string(),
-        "source": pa.string(),
-        "url": pa.string(),
-        "date": pa.date32(),
-        "title": pa.string(),
-        "page_id": pa.int64(),
-        "revision": pa.int64(),
-        "text": pa.large_string(),
-        "markup": pa.string(),  # empty once it is rendered
-        "key": ID,  # of its wiki page or its URL, else 0
-        "input": pa.int32(),  # the number of its file in its corpus
-        "source_id": ID,
-        "day": pa.int32(),  # the date's ordinal, or UNDATED
-    }
+
+class Table(NamedTuple):
+    name: str
+    schema: pa.Schema
+    key: str = "id"  # the column that a sorted file is sorted by
+
+
+def _table(name: str, key: str = "id", /, **columns: pa.DataType) -> Table:
+    return Table(name, pa.schema(columns), key)
+
+
+# Each file that has been read. A file that is moved keeps its `origin`.
+INPUTS = _table(
+    "inputs",
+    path=ID,
+    origin=ID,
+    digest=pa.string(),
+    signature=ID,  # of its size and times, which spares hashing it again
+    against=pa.bool_(),
+    fields=pa.string(),
+    records=pa.int64(),
 )
 
-# The documents that count, by id, and where each is stored.
-CATALOGUE = pa.schema(
-    {
-        "id": ID,
-        "source_id": ID,
-        "day": pa.int32(),
-        "side": pa.uint8(),
-        "file": pa.int32(),
-        "row": pa.int32(),
-    }
+_DOCUMENT = {
+    "id": ID,
+    "record": pa.string(),
+    "source": pa.string(),
+    "url": pa.string(),
+    "date": pa.date32(),
+    "title": pa.string(),
+    "page_id": pa.int64(),
+    "revision": pa.int64(),
+    "text": pa.large_string(),
+}
+DOCUMENTS = _table("documents", **_DOCUMENT)
+
+_LISTED = {
+    "key": ID,  # of its wiki page or its URL, else 0
+    "source_id": ID,
+    "day": pa.int32(),  # the date's ordinal, or UNDATED
+}
+# Documents in the order of their files. `markup` is empty once they are rendered, and `input` is
+# the number of the file among those that the increment reads.
+READ = _table("read", **_DOCUMENT, **_LISTED, markup=pa.string(), input=pa.int32())
+
+# Every document of the run, and as a tombstone, every one that a later version has replaced.
+CATALOGUE = _table(
+    "catalogue",
+    id=ID,
+    **_LISTED,
+    side=pa.uint8(),
+    revision=pa.int64(),
+    live=pa.bool_(),
+    increment=pa.int32(),  # that added it
+    # Of the last file that held it: its origin, its content, and when it was read.
+    origin=ID,
+    content=ID,
+    order=pa.int64(),
 )
 
-# Sentences as a shard of documents gives them, by id.
-SPLIT = pa.schema({"id": ID, "document": ID, "position": pa.int32(), "text": pa.large_string()})
+# The rows of the files of READ that the increment adds.
+FRESH = _table("fresh", file=pa.int32(), row=pa.int32())
+
+# Sentences as a shard of documents gives them.
+SPLIT = _table("split", id=ID, document=ID, position=pa.int32(), text=pa.large_string())
+OCCURRENCES = _table("occurrences", id=ID, document=ID)
+TEXTS = _table("texts", id=ID, text=pa.large_string())
 
 # Two documents that share a sentence. It is `telling` unless an outlet repeats it.
-LINKS = pa.schema({"first": ID, "second": ID, "telling": pa.bool_()})
+LINKS = _table("links", first=ID, second=ID, telling=pa.bool_())
+SIZES = _table("sizes", id=ID, sentences=pa.int32())
 
-# Row for row with CATALOGUE. An article and its syndicated copies have one story.
-STORIES = pa.schema({"id": ID, "story": ID, "sentences": pa.int32()})
+# The documents that count. An article and its syndicated copies have one story.
+STORIES = _table("stories", id=ID, story=ID, sentences=pa.int32())
 
 # Where a sentence occurs, in the terms of `parejas.mining.restrictions`.
 _PLACE = {
@@ -54,62 +91,63 @@ _PLACE = {
 }
 PLACE = tuple(_PLACE)
 
-# By sentence id, and then earliest first.
-OCCURRENCES = pa.schema({"id": ID, **_PLACE})
+# The sentences that count. One is `alone` if its earliest document has no other. `change` is
+# against the increment before.
+PLACES = _table("places", id=ID, story=ID, alone=pa.bool_(), change=pa.int8(), **_PLACE)
+SAME, MOVED, NEW = range(3)
 
-# A sentence is `alone` if its earliest document has no other.
-_CONTEXT = {"story": ID, "alone": pa.bool_(), **_PLACE}
-SENTENCES = pa.schema({"id": ID, "text": pa.large_string(), "length": pa.int32(), **_CONTEXT})
-
-# Row for row with a bucket of SENTENCES, as is ROUTES.
-SKETCHES = pa.schema(
-    {
-        "id": ID,
-        "vector": pa.list_(pa.float16()),
-        "key_words": pa.list_(pa.int32()),
-        "length": pa.int32(),
-        "wording": ID,
-        "skeleton": ID,
-        "words": pa.int32(),
-        "signature": pa.list_(pa.uint64()),
-        **_CONTEXT,
-    }
+SENTENCES = _table(
+    "sentences",
+    id=ID,
+    text=pa.large_string(),
+    length=pa.int32(),
+    key_words=pa.list_(pa.int32()),
+    wording=ID,
+    skeleton=ID,
+    words=pa.int32(),
+    signature=pa.list_(pa.uint64()),
 )
 
+# Each sketch once, in its home cell.
+SKETCHES = _table(
+    "sketches", "cell", cell=pa.int32(), id=ID, skeleton=ID, vector=pa.list_(pa.int8())
+)
+CELLS = _table("cells", centroid=pa.list_(pa.float32()))
+
+# Row for row with a file of SKETCHES. A sentence that does not count has no `sides`.
+MEMBERS = _table("members", asks=pa.bool_(), **_PLACE)
+
 # The skeletons that many sentences share.
-TEMPLATES = pa.schema({"id": ID})
+TEMPLATES = _table("templates", id=ID)
 
-CELLS = pa.schema({"centroid": pa.list_(pa.float32()), "group": pa.int32()})
-
-# The cells that a sketch probes, nearest first. The first is its home.
-ROUTES = pa.schema({"probes": pa.list_(pa.int32())})
-
-# What one bucket of queries found in one group of cells. `query` is a row of that bucket.
-FOUND = pa.schema({"query": pa.int32(), "neighbour": ID, "skeleton": ID, "cosine": pa.float32()})
-
-# By `id`, which is that of the two skeletons: all the pairs of a cluster of templates share it.
-NEIGHBOURS = pa.schema({"id": ID, "first": ID, "second": ID, "cosine": pa.float32()})
-
-# `counted` marks the pairs that recall is about: no copies, and one for each cluster of templates.
-_PAIR = {"first": ID, "second": ID, "kind": pa.int8()}
-_CANDIDATE = {**_PAIR, "level": pa.int16(), "margin": pa.float32(), "counted": pa.bool_()}
-CANDIDATES = pa.schema(_CANDIDATE)
+# `id` is that of the two skeletons: all the pairs of a cluster of templates share it.
+NEIGHBOURS = _table("neighbours", id=ID, first=ID, second=ID, cosine=pa.float32())
 
 # Near-copies, or two sentences of one template. They join sentences into families.
-TWINS = pa.schema({"first": ID, "second": ID})
-FAMILIES = pa.schema({"id": ID, "family": ID})
+_PAIR = {"id": ID, "first": ID, "second": ID}
+TWINS = _table("twins", **_PAIR)
+FAMILIES = _table("families", id=ID, family=ID)
+
+# `kind` is by wording alone, which no later input changes. `counted` marks the pairs that recall is
+# about: no copies, and one for each cluster of templates.
+_CANDIDATE = {**_PAIR, "kind": pa.int8(), "level": pa.int16(), "margin": pa.float32()}
+CANDIDATES = _table("candidates", **_CANDIDATE, counted=pa.bool_())
+
+# By level of promise: the share that is sampled, and what the samples have shown.
+GATE = _table("gate", rate=pa.float64(), candidates=pa.int64(), scored=pa.int64(), hits=pa.int64())
 
 _SCORE = {"score": pa.float64(), "confidence": pa.float64()}
-SCORED = pa.schema({**_CANDIDATE, **_SCORE})
-SELECTED = pa.schema({"id": ID, **_PAIR, **_SCORE})
+SCORES = _table("scores", **_PAIR, kind=pa.int8(), **_SCORE)
+# Pairs that reach the minimum, with the kind and the margin that today's corpus gives them.
+HITS = _table("hits", **_PAIR, kind=pa.int8(), **_SCORE, now=pa.int8(), margin=pa.float32())
+SEEN = _table("seen", id=ID)
 
-# The split of each document, and of each sentence, by id.
-SPLITS = pa.schema({"id": ID, "split": pa.int8()})
-SHARES = pa.schema({"share": pa.float64()})
+# Each row that `pairs/` has ever had: a hash of it, and the increments from and until which.
+HISTORY = _table("history", id=ID, row=ID, added=pa.int32(), ended=pa.int32())
+OPEN = 2**31 - 1
 
-# Pairs that the user gives, and their scores, row for row.
-GIVEN = pa.schema({"first": pa.large_string(), "second": pa.large_string()})
-SCORES = pa.schema(_SCORE)
+# The split of each document, URL and sentence.
+SPLITS = _table("splits", id=ID, split=pa.int8())
 
 
 def _side(number: int) -> dict[str, pa.DataType]:

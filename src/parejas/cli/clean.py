@@ -1,0 +1,16 @@
+"""Check a run's files, repair any damage, and delete the work of unfinished runs."""
+
+import argparse
+from typing import Any
+
+from parejas import api
+from parejas.cli.mine import add_cluster, show_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="RUN")
+    add_cluster(parser)
+
+
+def run(folder: str, **options: Any) -> None:
+    show_report(api.clean(folder, **options), folder)

@@ -1,0 +1,21 @@
+"""Remove documents or sources from a run, with their pairs, and keep them out."""
+
+import argparse
+from typing import Any
+
+from parejas import api
+from parejas.cli.mine import add_cluster, show_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
+    add("folder", metavar="RUN")
+    add("--document", dest="documents", help="a URL, a record or a document id", **several)
+    add("--source", dest="sources", help="as the pairs and the report name it", **several)
+    add("--undo", action="store_true", help="let the next parejas mine read them again")
+    add_cluster(parser)
+
+
+def run(folder: str, **options: Any) -> None:
+    show_report(api.forget(folder, **options), folder)

@@ -1,0 +1,1 @@
+"""`parejas mine --dry-run`: what a run would need and find, from a sample of its input."""
