@@ -17,6 +17,7 @@ import psutil
 import pyarrow.parquet as pq
 from xopen import xopen
 
+from parejas.store import tables
 from parejas.store.run import RunFolder
 
 ROOT = Path(__file__).parents[1]
@@ -41,10 +42,10 @@ class Run:
     def pairs(self) -> list[dict[str, Any]]:
         return pq.read_table(self.folder / "pairs").to_pylist()
 
-    def stored(self, table: str, column: str) -> list[Any]:
-        run = RunFolder(self.folder)
-        files = run.manifest().files(table)
-        return [value for file in files for value in run.shards.table(file)[column].tolist()]
+    def sentences(self) -> list[str]:
+        manifest = (run := RunFolder(self.folder)).manifest()
+        ids = run.shards.joined(manifest.files("places"), tables.SEEN)["id"]
+        return run.shards.look_up(manifest.segments("sentences"), ids, ["text"])["text"].tolist()
 
 
 def some_wikipedia(folder: Path) -> Path:

@@ -8,40 +8,40 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import ROOT, SPAIN, Run, mine_into, show
-from parejas import __version__
+from parejas.arrays import rows_of
 from parejas.exporting.finished import FinishedRun
 from parejas.mining.kinds import wording
 from parejas.similarity.scorer import load_scorer
-from parejas.stages.job import weights_digest
-from parejas.stages.provenance import Provenance
+from parejas.stages.candidates import Context
 from parejas.stages.select import select_pairs
 from parejas.stages.task import Task, Workplace
+from parejas.store import tables
+from parejas.store.run import RunFolder
 
 MIN_SCORE = 2.5
 Pair = dict[str, Any]
 
 
 def reference_run(corpus: Path) -> Run:
-    """Delete `runs/references` after a change to the splitter or to the scorer's code."""
-    name = f"{corpus.name}-{__version__}-{weights_digest()}-{load_scorer('fast').digest}"
-    return mine_into(
-        ROOT / "runs/references" / name, corpus, "--exhaustive", "--min-score", MIN_SCORE
-    )
+    """Delete `runs/references` after a change that `stages.recipe.VERSIONS` does not show."""
+    options = ["--exhaustive", "--min-score", MIN_SCORE, "--rebuild"]
+    return mine_into(ROOT / "runs/references" / corpus.name, corpus, *options)
 
 
 def reference_pairs(corpus: Path, min_score: float) -> list[Pair]:
     """What the reference would have written at a higher minimum, without scoring it all again."""
-    run = FinishedRun(reference_run(corpus).folder)
-    stored, [catalogue] = run.files, run.files["catalogue"]
-    provenance = Provenance(
-        stored["documents"], catalogue, stored["sentences"], stored["occurrences"], {}
-    )
-    task = Task(Workplace(run.shards, load_scorer("fast"), 1, 1), "benchmark")
-    cap = run.settings["pairs_per_sentence"]
-    select_pairs(
-        task, stored["scored"], *stored["families"], vars(provenance), min_score, cap, False
-    )
-    return provenance.pairs(run.shards, run.shards.columns(task.files["selected"])).to_pylist()
+    folder = RunFolder(reference_run(corpus).folder)
+    run = FinishedRun(folder, folder.manifest())
+    task, places = Task(Workplace(run.shards, load_scorer("fast"), 1)), run.manifest.files("places")
+    hits = run.shards.joined(run.manifest.files("scores"), tables.SCORES)
+    hits = rows_of(hits, hits["score"] >= min_score)
+    # Only wanted kinds were scored, so there is no need to know the templates.
+    context = Context(run.provenance.sentences, places, [], ["paraphrase"], False, False)
+    sides = context.sides(run.shards, hits)
+    hits["now"], hits["margin"], _ = context.judge(run.shards, hits["kind"], *sides)
+    file, cap = run.shards.write(tables.HITS, hits), run.settings["pairs_per_sentence"]
+    select_pairs(task, [file], run.file("families"), vars(run.provenance), min_score, cap, False)
+    return run.provenance.pairs(run.shards, run.shards.columns(task.files["hits"])).to_pylist()
 
 
 def units(pairs: list[Pair]) -> set[frozenset[str]]:

@@ -44,9 +44,9 @@ def main() -> None:
         own, other = map(statistics.median, zip(*rounds[1:], strict=True))
         show(f"10 pairs: {own:.1f} s against {other:.1f} s", f"{other / own:.1f}x")
 
-        (own, memory), (other, _) = measure(*ours, usual), measure(*peer, usual)
+        (own, memory, _), (other, *_) = measure(*ours, usual), measure(*peer, usual)
         show(f"{PAIRS:,} pairs: {own:.0f} s against {other:.0f} s", f"{other / own:.1f}x")
-        seconds, more_memory = measure(*ours, large)
+        seconds, more_memory, _ = measure(*ours, large)
         show(
             f"{len(pairs):,} pairs: {seconds:.0f} s. Largest process, and at {PAIRS:,}",
             f"{more_memory / 1e9:.2f} GB, {memory / 1e9:.2f} GB",

@@ -84,7 +84,7 @@ def main() -> None:
     corpus = corpus_argument()
     ensure_export(DEFAULT_MODEL)
     with mined(corpus) as before:
-        sentences = before.stored("sentences", "text")
+        sentences = before.sentences()
         reading("Reading and cleaning", before)
     count = len(sentences)
     drawn = random.Random(0).sample(sentences, min(count, SAMPLE + WARM_UP))

@@ -15,6 +15,9 @@ settings.load_profile("seeded")
 PREFECT_HOME = tempfile.TemporaryDirectory()
 os.environ["PREFECT_HOME"] = PREFECT_HOME.name
 os.environ.pop("PREFECT_API_URL", None)
+os.environ["XDG_STATE_HOME"] = PREFECT_HOME.name
+# Without keys, the S3 client would ask a cloud's metadata service for some.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
 @pytest.fixture(scope="session")
@@ -40,12 +43,15 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def mine(tmp_path_factory):
-    """Mines into a new folder. A module's runs share one Prefect server, which saves seconds."""
+    """Mines into a new folder. A module's runs share a server and a cluster, to save seconds."""
+    from parejas.cluster.local import local_cluster
     from parejas.flows.server import prefect_server
 
     def run(corpora, out=None, **options):
         out = out or tmp_path_factory.mktemp("run")
-        return out, parejas.mine(corpora, out, progress=False, **options)
+        where = {} if options.keys() & {"workers", "scheduler"} else {"client": cluster.client}
+        return out, parejas.mine(corpora, out, **{"progress": False} | where | options)
 
-    with prefect_server():
+    with local_cluster(2) as cluster, prefect_server():
+        run.client = cluster.client
         yield run

@@ -112,6 +112,14 @@ def texts_in(run):
     return {frozenset((pair["sentence1"], pair["sentence2"])) for pair in pairs_in(run)}
 
 
+def contents(folder):
+    return {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+
+def example_records():
+    return [json.loads(line) for line in EXAMPLE.read_text("utf-8").splitlines()]
+
+
 def cases(name):
     return [
         json.loads(line) for line in (ROOT / "tests/cases" / name).read_text("utf-8").splitlines()

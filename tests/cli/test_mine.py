@@ -14,8 +14,8 @@ def test_the_terminal_shows_stages_and_a_summary_and_no_logs(demo):
     assert f"{len(pairs_in(run))} scoring 3 or more" in result.stdout
     stages = [line[:24].strip() for line in result.stderr.splitlines() if "Fetching" not in line]
     assert stages[3:] == [
-        *("read", "split", "drop duplicates", "sketch", "find neighbours"),
-        *("gate", "score", "select", "write", "report"),
+        *("read", "split", "drop duplicates", "sketch", "index", "find neighbours"),
+        *("gate", "score", "review", "select", "write", "compact", "report"),
     ]
 
 
@@ -56,6 +56,7 @@ def test_pairs_load_in_pandas_duckdb_and_datasets(demo, tmp_path):
         ([EXAMPLE, "--config", "absent.toml"], "absent.toml does not exist"),
         ([EXAMPLE, "--min-score", "4.5"], "min_score cannot be 4.5"),
         ([EXAMPLE, "--min-scor", "3"], "unrecognized arguments"),
+        ([EXAMPLE, "--workers", "1", "--scheduler", "tcp://127.0.0.1:1"], "Give only one of"),
     ],
 )
 def test_bad_input_exits_2_before_anything_starts(tmp_path, arguments, message):

@@ -4,11 +4,10 @@ import subprocess
 import numpy as np
 import psutil
 import pytest
+from xxhash import xxh3_64_hexdigest
 
 import parejas
 from parejas.cache import cache_folder
-from parejas.store.shards import Shards
-from parejas.store.tables import SCORES
 from tests.support import FIRE, PAREJAS, TRAIN, alive, cases, command, wait_until
 
 
@@ -79,10 +78,10 @@ def test_a_run_on_the_cluster_resumes_and_agrees_with_one_in_process(tmp_path):
     (tmp_path / "a.txt").write_text("".join(f"{a}\t{b}\n" for a, b in pairs), "utf-8")
     scoring = ["score", tmp_path / "a.txt", "--workers", "1", "--out", tmp_path]
     answers, work = tmp_path / "STS.output.a.es.txt", cache_folder("scoring")
-    earlier = set(work.glob("*/shards/*/*.json"))
+    earlier = set(work.glob("*/work/*/[!.]*"))
 
     def receipts():
-        return set(work.glob("*/shards/*/*.json")) - earlier
+        return set(work.glob("*/work/*/[!.]*")) - earlier
 
     with subprocess.Popen([PAREJAS, *scoring], stderr=subprocess.DEVNULL) as driver:
         receipt = min(wait_until(receipts))
@@ -92,12 +91,12 @@ def test_a_run_on_the_cluster_resumes_and_agrees_with_one_in_process(tmp_path):
     assert not answers.exists()
 
     # A mark in the finished share shows in the output only if that share is not scored again.
-    shards, share = Shards(receipt.parents[2]), json.loads(receipt.read_text())["files"]["scores"]
-    saved = shards.columns(share)
-    shards.write(share, SCORES, saved | {"confidence": np.ones_like(saved["confidence"])})
+    saved = json.loads(receipt.read_bytes()[16:])
+    marked = json.dumps(saved | {"confidences": [1] * len(saved["scores"])}).encode()
+    receipt.write_bytes(xxh3_64_hexdigest(marked).encode() + marked)
     assert command(*scoring).returncode == 0
     scores, confidences = np.loadtxt(answers).T
-    assert 0 < sum(confidences == 1) == len(saved["score"]) < len(pairs)
+    assert 0 < sum(confidences == 1) == len(saved["scores"]) < len(pairs)
     assert scores == pytest.approx([result.score for result in parejas.score(pairs)], abs=0.02)
     assert not receipts()
 

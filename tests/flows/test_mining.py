@@ -1,6 +1,7 @@
 """Whole runs, through the Python API."""
 
 import json
+import time
 from datetime import date
 
 import pytest
@@ -14,6 +15,7 @@ from parejas.exporting.finished import FinishedRun
 from parejas.mining.kinds import pair_kind
 from parejas.similarity.export import sample_sentences
 from parejas.store import tables
+from parejas.store.run import RunFolder
 from tests.support import (
     EXAMPLE,
     FIRE,
@@ -61,7 +63,7 @@ def test_one_worker_and_an_exhaustive_search_write_the_same_rows(mine, demo):
             tasks = client.read_task_runs(flow_run_filter=flow_run)
         return {task.name.rsplit("-", 1)[0] for task in tasks if task.state.is_completed()}
 
-    wait_until(lambda: len(stages()) == 10)
+    wait_until(lambda: len(stages()) == 13)
     assert stages() > {"read", "sketch", "gate", "score", "report"}
 
 
@@ -79,8 +81,8 @@ def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, d
     )
     assert len(first) > len(written)
     # Rescoring comes before selection, so it counts among all the pairs that first reached 3.
-    stored = FinishedRun(run)
-    scored = stored.shards.joined(stored.files["scored"], tables.SCORED)
+    stored = FinishedRun(folder := RunFolder(run), folder.manifest())
+    scored = stored.shards.joined(stored.manifest.files("scores"), tables.SCORES)
     sides = (stored.texts(scored[side][scored["score"] >= 3]) for side in ("first", "second"))
     rescored = parejas.score(zip(*sides, strict=True), scorer=scorer)
     assert report.pairs.dropped["rescored under 3"] == sum(s.score < 3 for s in rescored)
@@ -91,8 +93,13 @@ def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, d
     assert "The scorer against gold" in (run / "report.html").read_text()
 
     parejas.fit(write_jsonl(gold, strict[1:]), scorer)
-    with pytest.raises(parejas.InputError, match="other gold files and other rescore files"):
+    with pytest.raises(parejas.InputError, match="the scorer of --rescore has changed"):
         mine(EXAMPLE, run, rescore=scorer, gold=gold)
+    _, rebuilt = mine(EXAMPLE, run, rescore=scorer, gold=gold, rebuild=True)
+    texts = [(pair["sentence1"], pair["sentence2"]) for pair in pairs_in(run)]
+    expected = [result.score for result in parejas.score(texts, scorer=scorer)]
+    assert [pair["score"] for pair in pairs_in(run)] == pytest.approx(expected, abs=0.001)
+    assert rebuilt.evaluation.sets[0].n == len(strict) - 1
 
 
 def test_an_evaluation_runs_as_a_flow(mine, tmp_path):
@@ -183,19 +190,22 @@ def test_documents_are_known_by_url_or_content_and_every_drop_is_counted(mine, t
 
 
 def test_a_failed_task_fails_the_run_and_the_same_command_finishes_it(mine, demo, tmp_path):
-    obstacle = tmp_path / ".parejas/shards/write_part"
+    obstacle = tmp_path / ".parejas/shards/history"
     obstacle.parent.mkdir(parents=True)
     obstacle.write_text("a file where a task needs a folder")
-    with pytest.raises(OSError, match="write_part"):
+    with pytest.raises(OSError, match="history"):
         mine(EXAMPLE, tmp_path)
     assert [entry.name for entry in tmp_path.iterdir()] == [".parejas"]
     assert latest_flow_run().state.is_failed()
 
     obstacle.unlink()
-    done = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.arrow")}
+    mine.client.get_task_stream()
+    start = time.time()
     mine(EXAMPLE, tmp_path)
     assert pairs_in(tmp_path) == pairs_in(demo[0])
-    assert {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.arrow")} == done
+    redone = {task["key"][0].split("-")[0] for task in mine.client.get_task_stream(start)}
+    assert "write_pairs" in redone
+    assert not redone & {"read_pieces", "search_queries", "score_share"}
 
 
 def test_planted_paraphrases_pass_the_gate_in_real_news_with_a_large_template(mine, data, tmp_path):

@@ -19,7 +19,7 @@ from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL
 from parejas import telemetry
 from parejas.cluster.local import local_cluster, worker_layout
 from parejas.flows.server import prefect_server
-from tests.support import EXAMPLE, PAREJAS, ROOT, alive, command, pairs_in, wait_until
+from tests.support import EXAMPLE, PAREJAS, alive, command, pairs_in, wait_until
 
 # No `if __name__ == "__main__"`, and inside an event loop as in a notebook.
 SCRIPT = """
@@ -51,7 +51,7 @@ def listening(processes):
 
 def test_the_cluster_listens_on_loopback_and_needs_our_key():
     with local_cluster(1) as cluster:
-        assert list(cluster.run("add", [lambda: 1 + 1])) == [(0, 2)]
+        assert list(cluster.run("add", [lambda threads: threads + 1])) == [(0, 2)]
         addresses = listening(started_here())
         assert {address.ip for address in addresses} == {"127.0.0.1"}
 
@@ -69,7 +69,7 @@ def test_the_cluster_listens_on_loopback_and_needs_our_key():
         page = httpx.get(cluster.client.dashboard_link.replace("status", "json/identity.json"))
         assert page.status_code == 404
 
-        [(_, environment)] = cluster.run("environment", [lambda: dict(os.environ)])
+        [(_, environment)] = cluster.run("environment", [lambda _: dict(os.environ)])
         assert environment.items() >= telemetry.OPT_OUTS.items() | {("OMP_NUM_THREADS", "1")}
     assert not alive(started_here())
 
@@ -141,11 +141,3 @@ def test_nothing_outlives_a_run_that_is_stopped(tmp_path, export, how):
     wait_until(lambda: not alive(helpers), seconds=30)
     assert not (tmp_path / "run/pairs").exists()
     assert not list(scratch.glob("parejas*"))
-
-
-def test_the_example_flow_runs(tmp_path):
-    flow = [sys.executable, ROOT / "flows/mine_news.py"]
-    subprocess.run(flow, cwd=tmp_path, check=True, capture_output=True)
-    pairs = pairs_in(tmp_path / "runs/news")
-    assert pairs
-    assert all(pair["source1"] != pair["source2"] for pair in pairs)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from parejas.arrays import rows_of, unit_rows
 from parejas.mining import cells, neighbours
-from parejas.mining.neighbours import Best, Reach, search
+from parejas.mining.neighbours import Reach, search
 from parejas.mining.restrictions import Restrictions
 
 
@@ -14,7 +14,8 @@ def table(vectors, **columns):
     own = np.arange(1, len(vectors) + 1, dtype=np.uint64)
     plain = {"id": own, "document": own, "source_id": own, "skeleton": own << 20}
     given = {name: np.array(values, dtype=np.uint64) for name, values in columns.items()}
-    return plain | given | {"vector": unit_rows(vectors), "probes": np.zeros((len(own), 1), int)}
+    one_cell = {"cell": np.zeros(len(own), int), "probes": np.zeros((len(own), 1), int)}
+    return plain | given | one_cell | {"vector": unit_rows(vectors), "sides": np.ones(len(own))}
 
 
 def of(found, query):
@@ -28,7 +29,7 @@ def test_the_search_equals_an_exact_one_over_allowed_neighbours(seed, size, coun
     with pytest.MonkeyPatch.context() as patch:  # so that the bars rise during the search
         for name in ("MEMBERS_AT_ONCE", "QUERIES_AT_ONCE", "PENDING"):
             patch.setattr(neighbours, name, 16)
-        found = search(rows, rows, Restrictions(different_outlets=True), Reach(count, 0, -1.01))
+        found = search(rows, [rows], Restrictions(different_outlets=True), Reach(count, 0, -1.01))
     cosines = rows["vector"] @ rows["vector"].T
     for query in range(size):
         allowed = cosines[query, rows["source_id"] != rows["source_id"][query]]
@@ -48,14 +49,15 @@ def test_neighbours_from_the_same_outlet_do_not_use_up_the_count():
     vectors, crowd = two_crowds()
     rows = table(vectors, source_id=crowd)
     assert (
-        of(search(rows, rows, Restrictions(different_outlets=True), Reach(3, 0, 0.1)), 0)[0] == 1501
+        of(search(rows, [rows], Restrictions(different_outlets=True), Reach(3, 0, 0.1)), 0)[0]
+        == 1501
     )
 
 
 def test_a_large_template_does_not_use_up_the_count():
     vectors, crowd = two_crowds()
     rows = table(vectors, skeleton=crowd << 20)
-    found = search(rows, rows, Restrictions(), Reach(3, 3, 0.1))
+    found = search(rows, [rows], Restrictions(), Reach(3, 3, 0.1))
     assert 1501 in of(found, 0)
     assert len(found["query"]) <= 6 * 3000
 
@@ -66,23 +68,26 @@ def clustered(size):
     return unit_rows(np.repeat(centres, 4, axis=0) + random.normal(0, 0.3, (size, 24)))
 
 
-def test_groups_of_cells_together_find_what_an_exact_search_does():
+@pytest.mark.parametrize("graph_from", [cells.GRAPH_FROM, 1], ids=["flat", "graph"])
+def test_cells_in_several_files_find_what_an_exact_search_does(monkeypatch, graph_from):
+    monkeypatch.setattr(cells, "GRAPH_FROM", graph_from)
     rows, reach = table(clustered(12_000)), Reach(3, 3, 0.3)
-    exact = search(rows, rows, Restrictions(), reach)
-    centroids = cells.train_cells(rows["vector"], cells.cell_count(12_000))
-    rows["probes"] = cells.probes(rows["vector"], centroids)
-    sizes = np.bincount(rows["probes"][:, 0], minlength=len(centroids))
-    groups = cells.group_cells(centroids, sizes, most=2500)
-    assert np.bincount(groups, sizes).max() <= 2500
-
-    best = Best(rows["skeleton"], reach)
-    for group in range(groups.max() + 1):
-        members = rows_of(rows, groups[rows["probes"][:, 0]] == group)
-        best.add(search(rows, members, Restrictions(), reach))
+    exact = search(rows, [rows], Restrictions(), reach)
+    router = cells.Router(cells.train_cells(rows["vector"], cells.cell_count(12_000)))
+    rows |= {"probes": router.probes(rows["vector"]), "cell": router.homes(rows["vector"])}
+    segments = [rows_of(rows, slice(start, None, 3)) for start in range(3)]
+    files = [rows_of(own, np.argsort(own["cell"])) for own in segments]
     wanted, got = (
-        set(zip(f["query"], f["neighbour"], strict=True)) for f in (exact, best.result())
+        set(zip(f["query"], f["neighbour"], strict=True))
+        for f in (exact, search(rows, files, Restrictions(), reach))
     )
     assert len(wanted & got) / len(wanted) > 0.99
+
+
+def test_a_sentence_that_no_longer_counts_is_no_neighbour():
+    rows = table(np.eye(1, 8) + np.eye(3, 8, 1) * [[0], [0.1], [0.2]])
+    dead = rows | {"sides": np.array([1, 0, 1])}
+    assert of(search(rows, [dead], Restrictions(), Reach(1, 0, 0)), 0) == [3]
 
 
 def test_an_oversized_cell_is_split(monkeypatch):
@@ -91,7 +96,7 @@ def test_an_oversized_cell_is_split(monkeypatch):
     sample = unit_rows(np.vstack([clustered(6000), crowd]))
 
     def largest():
-        return np.bincount(cells.probes(sample, cells.train_cells(sample, 100))[:, 0]).max()
+        return np.bincount(cells.Router(cells.train_cells(sample, 100)).homes(sample)).max()
 
     monkeypatch.setattr(cells, "OVERSIZED", 1.3)
     split = largest()

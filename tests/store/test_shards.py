@@ -1,33 +1,62 @@
+import math
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from parejas.ids import pair_ids, text_id
+from parejas.stages.segments import due_for_merging
 from parejas.store.atomic import whole
-from parejas.store.shards import Shards, id_ranges
+from parejas.store.shards import Damaged, Shards, covering, id_ranges
+from parejas.store.storage import Folder
+from parejas.store.tables import TEXTS
 
-SCHEMA = pa.schema({"id": pa.uint64(), "text": pa.string()})
 ids = st.sampled_from([0, 2**63 - 1, 2**63, 2**64 - 1]) | st.integers(0, 2**64 - 1)
 
 
-@given(st.lists(ids, unique=True), st.integers(1, 5))
-def test_a_shuffle_gives_each_row_to_one_bucket_where_it_is_found_again(numbers, count):
+def segment(shards, numbers, count, mark=""):
+    rows = {"id": sorted(numbers), "text": [f"{mark}{number}" for number in sorted(numbers)]}
+    source = shards.write(TEXTS, rows)
+    return [shards.write(TEXTS, shards.in_range([source], own, TEXTS)) for own in id_ranges(count)]
+
+
+@given(st.sets(ids), st.sets(ids), st.integers(1, 5), st.integers(1, 5))
+def test_a_shuffle_gives_each_row_to_one_bucket_and_the_newer_segment_counts(old, new, m, n):
     with tempfile.TemporaryDirectory() as folder:
-        shards = Shards(Path(folder))
-        rows = {"id": sorted(numbers), "text": list(map(str, sorted(numbers)))}
-        source = shards.write("all", SCHEMA, rows)
-        buckets = [
-            shards.write(str(bounds[0]), SCHEMA, shards.in_range([source], bounds))
-            for bounds in id_ranges(count)
-        ]
-        assert sum(len(shards.table(bucket)) for bucket in buckets) == len(numbers)
-        found = shards.look_up(buckets, np.array(numbers * 2, dtype=np.uint64), ["text"])
-        assert found["text"].tolist() == list(map(str, numbers * 2))
+        shards = Shards(Folder(Path(folder)))
+        segments = [segment(shards, new, m, "new "), segment(shards, old, n)]
+        assert sum(len(shards.table(bucket)) for bucket in segments[1]) == len(old)
+        wanted = np.array([*old, *new], dtype=np.uint64)
+        found = shards.look_up(segments, wanted, ["text"])["text"].tolist()
+        assert found == [f"{'new ' * (number in new)}{number}" for number in [*old, *new]]
+        assert shards.holds(segments[1:], wanted).tolist() == [x in old for x in [*old, *new]]
+        for bounds in id_ranges(m):
+            whole, near = segments[1], covering(segments[1], bounds)
+            assert shards.in_range(near, bounds, TEXTS) == shards.in_range(whole, bounds, TEXTS)
+
+
+def test_a_file_that_changes_after_it_was_read_is_damaged(tmp_path):
+    shards = Shards(Folder(tmp_path))
+    name = shards.write(TEXTS, {"id": [1], "text": ["uno"]})
+    assert shards.columns(name)["text"] == ["uno"]
+    time.sleep(0.02)  # The system's file times are that coarse.
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"uno", b"dos"))
+    with pytest.raises(Damaged, match=name):
+        shards.columns(name)
+
+
+@given(st.lists(st.integers(1, 1000), max_size=400))
+def test_segments_stay_few(nights):
+    sizes = []
+    for rows in nights:
+        sizes.insert(0, rows)
+        if count := due_for_merging(sizes):
+            sizes[:count] = [sum(sizes[:count])]
+        assert len(sizes) <= 1 + math.log(sum(sizes), 3) + 1e-9
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
