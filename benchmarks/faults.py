@@ -26,7 +26,7 @@ import pyarrow.parquet as pq
 from benchmarks import corpus
 from benchmarks.harness import PAREJAS, show
 from tests import parts
-from tests.support import alive, wait_until
+from tests.support import alive, read_until, wait_until
 
 ARTICLES = 170  # about 5,000 sentences
 STAGES = [
@@ -78,7 +78,7 @@ def _stopped_at(command: list[Any], stage: str, delay: float, env: Any) -> Itera
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as driver:
         try:
-            assert any(line.startswith(before) for line in driver.stderr), "it ended too early"
+            read_until(driver, before)
             time.sleep(delay)
             driver.send_signal(signal.SIGSTOP)
             yield driver

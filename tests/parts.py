@@ -1,5 +1,6 @@
 """Real servers for tests and benchmarks: Dask with TLS, S3, and networks for them to live in."""
 
+import json
 import os
 import secrets
 import shutil
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from distributed import Client, Security
 
 import parejas
 from tests.support import wait_until
@@ -126,14 +128,15 @@ class Dask:
         wait_until(lambda: log.read_text().count("Register worker") > joined)
         return nanny
 
-    def client(self):
-        import dask.config
-        from distributed import Client
-
-        with dask.config.set(
-            dask.config.collect_yaml([self.environment["DASK_CONFIG"]]).__next__()
-        ):
-            return Client(self.address, set_as_default=False)
+    def client(self, keys=None):
+        """With our authority, and our client's certificate or that of the file `keys`."""
+        ours, own = (
+            json.loads(Path(file).read_text())["distributed"]["comm"]["tls"]
+            for file in (self.environment["DASK_CONFIG"], keys or self.environment["DASK_CONFIG"])
+        )
+        cert, key = own["client"].values()
+        security = Security(tls_ca_file=ours["ca-file"], tls_client_cert=cert, tls_client_key=key)
+        return Client(self.address, security=security, timeout=2, set_as_default=False)
 
 
 @contextmanager

@@ -126,6 +126,16 @@ def cases(name):
     ]
 
 
+def read_until(process, start):
+    """Wait for a line of its standard error."""
+    said = ""
+    for line in process.stderr:
+        if line.startswith(start):
+            return
+        said += line
+    raise AssertionError(f"It ended before {start!r}:\n{said}")
+
+
 def wait_until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -1,6 +1,8 @@
 """Runs on `dask scheduler` and `dask worker` processes, each in a network of its own."""
 
+import asyncio
 import contextlib
+import importlib
 import json
 import os
 import shutil
@@ -8,16 +10,19 @@ import socket
 import ssl
 import stat
 import subprocess
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 from distributed import Client, Security
+from distributed.comm import connect, listen
 
 import parejas
 from parejas import InputError, ParejasError
 from parejas.flows.server import prefect_server
 from tests import parts
-from tests.support import EXAMPLE, FIRE, PAREJAS, command, pairs_in, wait_until
+from tests.support import EXAMPLE, FIRE, PAREJAS, command, pairs_in, read_until, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +43,9 @@ def test_workers_join_and_leave_in_mid_run(dask, demo, tmp_path):
         mining, env=dask.environment, stderr=subprocess.PIPE, text=True
     ) as driver:
         try:
-            next(line for line in driver.stderr if line.startswith("Waiting for a worker"))
+            read_until(driver, "Waiting for a worker")
             first = dask.add_worker("first", 1)
-            next(line for line in driver.stderr if line.startswith("gate"))
+            read_until(driver, "gate")
             parts.kill(first)
             dask.add_worker("second", 2)
             assert driver.wait(120) == 0, driver.stderr.read()
@@ -55,23 +60,12 @@ def test_workers_join_and_leave_in_mid_run(dask, demo, tmp_path):
 
 
 def test_a_client_without_our_certificate_is_refused(dask, tmp_path):
-    foreign = parejas.certificates(tmp_path / "foreign")[2]
-    ours, theirs = (
-        json.loads(Path(file).read_text())["distributed"]["comm"]["tls"]
-        for file in (dask.environment["DASK_CONFIG"], foreign)
-    )
-
-    def connect(keys):
-        cert, key = keys["client"].values()
-        security = Security(tls_ca_file=ours["ca-file"], tls_client_cert=cert, tls_client_key=key)
-        Client(dask.address, security=security, timeout=1, set_as_default=False).close()
-
-    connect(ours)
+    dask.client().close()
     with pytest.raises(OSError):
-        connect(theirs)
+        dask.client(parejas.certificates(tmp_path / "foreign")[2])
     with pytest.raises(OSError):
         Client(dask.address.replace("tls", "tcp"), timeout=1)
-    stranger = ssl.create_default_context(cadata=ours["ca-file"])
+    stranger = ssl.create_default_context()
     stranger.check_hostname, stranger.verify_mode = False, ssl.CERT_NONE
     line = stranger.wrap_socket(socket.create_connection((dask.places[0][0], dask.port), 10))
     with line, pytest.raises(ssl.SSLError):
@@ -115,3 +109,26 @@ def test_an_unfit_worker_is_named_at_the_start(dask, export, tmp_path):
             wait_until(lambda: not client.nthreads())
         with pytest.raises(ParejasError, match="has had no worker for 1 s"):
             parejas.mine(EXAMPLE, tmp_path / "run", client=client, worker_wait=1, progress=False)
+
+
+def test_a_write_to_a_dead_peer_spares_the_other_connections():
+    async def trial():
+        security, arrived = Security.temporary(), asyncio.Queue()
+        async with listen(
+            "tls://127.0.0.1", arrived.put, **security.get_listen_args("scheduler")
+        ) as door:
+            reach = partial(connect, door.contact_address, **security.get_connection_args("client"))
+            (dead, to_dead), (live, to_live) = [(await reach(), await arrived.get()) for _ in "ab"]
+            dead.abort()
+            time.sleep(0.1)  # The event loop must not notice before the write does.
+            with pytest.raises(OSError):
+                for _ in range(3):
+                    await to_dead.write("anyone there?")
+            reading = asyncio.create_task(to_live.read())
+            await asyncio.sleep(0)
+            await live.write("still here")
+            assert await reading == "still here"
+            live.abort(), to_live.abort()
+
+    importlib.import_module("parejas.cluster.running")
+    asyncio.run(trial())

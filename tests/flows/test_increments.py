@@ -277,7 +277,7 @@ def test_drift_and_growth_refresh_the_cells_and_the_gate(grow, data):
     assert frozenset(FIRE) in texts_in(grow.run)
 
     forecasts = [
-        f"Mañana se esperan {n} grados y {n % 17} litros en la costa." for n in range(1200)
+        f"Mañana se esperan {n} grados y {n % 17} litros en la costa." for n in range(2500)
     ]
     report = grow("d", *forecasts)
     assert "crowded some cells" in report.increment.notes[0]

@@ -21,6 +21,8 @@ from tests.support import (
     web_page,
 )
 
+SITE = "<siteinfo><base>https://es.wikipedia.org/wiki/Portada</base></siteinfo>"
+
 
 def test_a_schedule_retries_a_killed_run_skips_missed_ones_and_leaves_nothing_behind(
     tmp_path, demo
@@ -101,7 +103,7 @@ def test_the_monthly_flow_takes_a_pages_new_revision(deployment, tmp_path):
             for n, (revision, text) in enumerate(pages, 1)
         )
         dump, name = (
-            bz2.compress(f"<mediawiki>{body}</mediawiki>".encode()),
+            bz2.compress(f"<mediawiki>{SITE}{body}</mediawiki>".encode()),
             f"eswiki-{date}-pages-articles-multistream.xml.bz2",
         )
         routes[f"/eswiki/{date}/{name}"] = dump

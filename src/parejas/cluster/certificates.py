@@ -16,7 +16,8 @@ from parejas.store.atomic import require_folder, whole
 
 ROLES = ("scheduler", "worker", "client")
 # Dask cannot turn its HTTP servers off, and they have no authentication: give them no pages.
-NO_PAGES: dict[str, object] = {"http": {"routes": []}}
+_SERVER = {"http": {"routes": []}, "preload": ["parejas.cluster.tls"]}
+SAFEGUARDS = {"scheduler": _SERVER, "worker": _SERVER, "nanny": {"preload": _SERVER["preload"]}}
 PEM = serialization.Encoding.PEM
 
 
@@ -42,7 +43,7 @@ def make_certificates(folder: Path, days: int, keep: bool) -> list[Path]:
         # Dask takes PEM text in place of a path.
         tls = {"ca-file": root, "min-version": 1.3, role: own}
         comm = {"require-encryption": True, "default-scheme": "tls", "tls": tls}
-        settings = {"distributed": {"comm": comm, "scheduler": NO_PAGES, "worker": NO_PAGES}}
+        settings = {"distributed": {"comm": comm, **SAFEGUARDS}}
         with whole(file) as partial:
             partial.touch(mode=0o600)
             partial.write_text(json.dumps(settings, indent=2) + "\n")  # JSON is YAML.

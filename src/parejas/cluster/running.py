@@ -1,6 +1,7 @@
 """Runs calls on a Dask cluster whose workers may join, leave, die, or be unfit."""
 
 import queue
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -11,10 +12,12 @@ from typing import Any
 import cloudpickle
 from distributed import Client, Future, KilledWorker, get_worker, wait
 
+import parejas.cluster.tls  # noqa: F401
 from parejas.errors import InputError, ParejasError
 from parejas.version import build
 
 POLL_SECONDS = 2
+FETCH_SECONDS = 30
 TIDY_SECONDS = 20
 FEWEST_SLOTS = 4  # A cluster that scales on demand may have no worker yet.
 
@@ -85,40 +88,40 @@ class Cluster:
             future.add_done_callback(lambda _, position=position: ended.put(position))
         try:
             for _ in futures:
-                position = self._next(ended)
-                yield position, self._result(futures[position])
+                position = self._patiently(partial(ended.get, timeout=POLL_SECONDS))
+                yield position, self._patiently(partial(self._result, futures[position]))
         finally:
             for future in futures:  # The cluster may be the user's, and must drop what is left.
                 future.release()
 
-    def _next(self, ended: queue.SimpleQueue[int]) -> int:
-        waited = 0
+    def _patiently[Value](self, attempt: Callable[[], Value]) -> Value:
+        """Repeat a wait for as long as the cluster has workers."""
+        deserted, told = time.monotonic(), False
         while True:
             with suppress(queue.Empty):
-                return ended.get(timeout=POLL_SECONDS)
-            waited = 0 if self._workers() else waited + POLL_SECONDS
-            if waited > self._patience:
+                return attempt()
+            if self._workers():
+                deserted, told = time.monotonic(), False
+            elif time.monotonic() - deserted > self._patience:
                 raise ParejasError(
                     f"The cluster has had no worker for {self._patience:g} s. Start some, or raise "
                     "--worker-wait, and run again: finished work is kept."
                 )
-            if waited == 2 * POLL_SECONDS:
+            elif not told:
                 self._say("Waiting for a worker.")
+                told = True
 
     def _result(self, future: Future[Any]) -> Any:
-        # A result that died with its worker is being made again.
-        while not future.done():
-            again: queue.SimpleQueue[int] = queue.SimpleQueue()
-            future.add_done_callback(lambda _, again=again: again.put(0))
-            self._next(again)
         try:
-            problem, result = future.result()
+            problem, result = future.result(FETCH_SECONDS)
         except KilledWorker:
             return None
         except CancelledError:
             raise self._lost() from None
-        except OSError:
+        except OSError as error:
             self._require_scheduler()
+            if isinstance(error, TimeoutError) and future.status != "error":
+                raise queue.Empty from None  # It died with its worker, and is being made again.
             raise
         if problem:
             raise InputError(problem)

@@ -11,11 +11,9 @@ import dask
 from distributed import LocalCluster, Security
 
 from parejas import child
+from parejas.cluster.certificates import SAFEGUARDS
 
 SETTINGS: dict[str, object] = {
-    # Dask cannot turn its HTTP servers off, and they have no authentication: give them no pages.
-    "distributed.scheduler.http.routes": [],
-    "distributed.worker.http.routes": [],
     # Trimming the heap after every free makes NumPy fault its temporaries in again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.worker.multiprocessing-method": "spawn",  # OpenMP can hang after a fork.
@@ -29,6 +27,7 @@ SETTINGS: dict[str, object] = {
 
 def serve(workers: int) -> None:
     with child.bound_to_parent() as scratch:
+        dask.config.update(dask.config.config, {"distributed": SAFEGUARDS})
         dask.config.set(SETTINGS | {"temporary-directory": str(scratch)})
         # A scheduler runs code for whoever reaches it. Only the parent is given these keys.
         security = Security.temporary()
@@ -40,7 +39,7 @@ def serve(workers: int) -> None:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,  # Workers hold no results that Dask could spill.
-            preload=["parejas.stages.report"],  # It imports nearly every stage.
+            preload=["parejas.cluster.running", "parejas.stages.report"],
         )
         keys = {"certificate": security.tls_client_cert, "key": security.tls_client_key}
         child.answer(json.dumps({"address": cluster.scheduler_address, **keys}))

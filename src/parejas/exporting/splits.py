@@ -7,7 +7,7 @@ follows what it is linked to.
 
 import json
 from compression import zstd
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,7 @@ FILE = "splits.zst"
 class Splits:
     shares: Floats
     given: Columns  # by id: of sentences, of documents, and of the keys that versions share
+    kept: Ints  # the ids that the run has stored
 
     def of_ids(self, ids: Ints) -> Ints:
         return _looked_up(self.given, ids)
@@ -54,7 +55,8 @@ class Splits:
     @classmethod
     def unpacked(cls, data: bytes) -> Splits:
         shares, _, table = zstd.decompress(data).partition(b"\n")
-        return cls(np.array(json.loads(shares)), as_columns(pa.ipc.open_file(table).get_batch(0)))
+        given = as_columns(pa.ipc.open_file(table).get_batch(0))
+        return cls(np.array(json.loads(shares)), given, given["id"])
 
 
 def _looked_up(table: Columns, ids: Ints) -> Ints:
@@ -72,17 +74,34 @@ def _agreed(one: Ints, two: Ints) -> Ints:
 def splits_of(run: FinishedRun, asked: tuple[float, float, float] | None) -> Splits:
     """The caller holds the run's lock for reading, which only one process has at a time."""
     shares = np.divide(asked or USUAL_SHARES, sum(asked or USUAL_SHARES))
-    none = Splits(shares, as_columns(tables.SPLITS.schema.empty_table()))
-    stored = read_either(run.folder.state, FILE, Splits.unpacked) or none
+    none = as_columns(tables.SPLITS.schema.empty_table())
+    stored = read_either(run.folder.state, FILE, Splits.unpacked) or Splits(
+        shares, none, none["id"]
+    )
     if asked and not np.allclose(stored.shares, shares):
         given = " ".join(f"{100 * share:.3g}" for share in stored.shares)
         raise InputError(
             f"{run.folder} has been split {given}, and a split never changes once given. "
             "Leave out --shares, or mine into a new folder."
         )
-    splits = _extended(run, stored)
-    write_both(run.folder.state, FILE, splits.packed())
-    return splits
+    return _extended(run, stored)
+
+
+def keep_splits(run: FinishedRun, splits: Splits, borrowed: Ints) -> None:
+    """Store the splits of all pairs, and of the `borrowed` sentences, with their copies.
+
+    Nobody has seen the others, so they stay free to follow a partner that is yet to come.
+    """
+    sentences, documents = run.sentences, run.stories
+    homes = sentences["document"][np.searchsorted(sentences["id"], borrowed)]
+    seen = [ids_in(run.pairs, f"sentence{side}_id") for side in (1, 2)]
+    families = run.family_of(np.concatenate([borrowed, *seen]))
+    seen = [ids_in(run.pairs, f"document{side}_id") for side in (1, 2)]
+    shown = np.isin(documents["story"], run.story_of(np.concatenate([homes, *seen])))
+    ids = [sentences["id"][np.isin(run.family_of(sentences["id"]), families)], splits.kept]
+    ids += [documents[name][shown] for name in ("id", "key")]
+    given = rows_of(splits.given, np.isin(splits.given["id"], np.concatenate(ids)))
+    write_both(run.folder.state, FILE, replace(splits, given=given).packed())
 
 
 def _inherited(groups: Ints, splits: Ints) -> Columns:
@@ -126,7 +145,7 @@ def _extended(run: FinishedRun, stored: Splits) -> Splits:
         {"id": sentences["id"], "split": by_sentence},
     ]
     given = stacked([stored.given, *new, by_key])
-    return Splits(stored.shares, rows_of(given, np.unique(given["id"], return_index=True)[1]))
+    return replace(stored, given=rows_of(given, np.unique(given["id"], return_index=True)[1]))
 
 
 def deal(links: Ints, fixed: Ints, shares: Floats) -> Ints:

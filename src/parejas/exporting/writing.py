@@ -16,7 +16,7 @@ from parejas.exporting.choosing import Choice
 from parejas.exporting.finished import FinishedRun
 from parejas.exporting.formats import files_for, format_for
 from parejas.exporting.request import Request
-from parejas.exporting.splits import NAMES
+from parejas.exporting.splits import NAMES, keep_splits
 from parejas.report.figures import Step
 from parejas.store.atomic import require_folder, whole
 from parejas.store.run import RunFolder
@@ -101,6 +101,8 @@ def _table(choice: Choice, threads: int, say: Say) -> tuple[pa.Table, set[str]]:
 
         trainer = Trainer(choice, threads, say)
         table, borrowed = getattr(trainer, request.training)(), trainer.borrowed
+    if choice.splits:
+        keep_splits(run, choice.splits, borrowed)
     sources = {name for n in (1, 2) for name in choice.pairs[f"source{n}"].unique().to_pylist()}
     if len(borrowed):
         homes = run.sentences["source_id"][np.searchsorted(run.sentences["id"], borrowed)]

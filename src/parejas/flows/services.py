@@ -75,7 +75,7 @@ def services(
 @contextmanager
 def quiet() -> Iterator[None]:
     """Keep both libraries off the terminal. Prefect's logs still go to its server."""
-    loggers = [logging.getLogger(name) for name in ("prefect", "distributed")]
+    loggers = [logging.getLogger(name) for name in ("prefect", "distributed", "distributed.client")]
     before = [(logger.handlers, logger.propagate) for logger in loggers]
     for logger in loggers:
         logger.handlers, logger.propagate = [logging.NullHandler()], False

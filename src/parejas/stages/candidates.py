@@ -1,7 +1,7 @@
 """From neighbours to candidates: each pair once, with its kind and its promise."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,9 @@ from parejas.store.shards import Range, Shards, as_columns
 
 # Only one is written, and the most promising one may have the wrong numbers.
 TRIED_OF_TWO_TEMPLATES = 3
+# A larger corpus has ever more candidates this unpromising, and 1% of its twins among them. Telling
+# a kind is slow, so theirs waits until one is scored, and until then it is taken for a paraphrase.
+UNLIKELY, UNTOLD = 1100, -1
 _PLACED = ["story", "first_day", "last_day", "alone", "change"]
 
 
@@ -45,7 +48,8 @@ class Context:
         self, shards: Shards, by_wording: Ints, one: Columns, two: Columns
     ) -> tuple[Ints, Floats, Flags]:
         """Each pair's kind, its margin, and whether that kind is wanted."""
-        kind, large = by_wording.copy(), shards.joined(self.templates, tables.TEMPLATES)["id"]
+        kind = np.where(by_wording == UNTOLD, PARAPHRASE, by_wording)
+        large = shards.joined(self.templates, tables.TEMPLATES)["id"]
         formulaic = np.isin(one["skeleton"], large) & np.isin(two["skeleton"], large)
         kind[(kind == PARAPHRASE) & formulaic] = TEMPLATE
         if not self.same_document:  # The copies of a syndicated article are one article.
@@ -108,11 +112,18 @@ def _kinds_by_wording(
     if not len(kind):
         return kind
     close = rules.may_share_wording(one["signature"], two["signature"])
+    if "paraphrase" in corpus.kinds:
+        put_off = close & (pairs["level"] >= UNLIKELY)
+        kind[put_off], close[put_off] = UNTOLD, False
     close |= one["skeleton"] == two["skeleton"]
     ids = np.concatenate([pairs["first"][close], pairs["second"][close]])
     texts = task.shards.look_up(corpus.sentences, ids, ["text"])["text"].reshape(2, -1)
-    kind[close] = [KINDS.index(name) for name in map(rules.pair_kind, *texts, strict=True)]
+    kind[close] = kinds_of(texts.T)
     return kind
+
+
+def kinds_of(pairs: Iterable[Sequence[str]]) -> list[int]:
+    return [KINDS.index(rules.pair_kind(*texts)) for texts in pairs]
 
 
 def _counted(pairs: Columns) -> Flags:

@@ -9,6 +9,7 @@ from parejas.mining.gate import Evidence
 from parejas.mining.locality import share_out
 from parejas.mining.margins import believed
 from parejas.mining.promise import LEVELS
+from parejas.stages.candidates import UNTOLD, kinds_of
 from parejas.stages.job import Job
 from parejas.stages.search import Candidates
 from parejas.stages.task import Receipt, Task, files, total
@@ -97,7 +98,7 @@ def write_shares(
     recalled, due = rows_of(chosen, held), rows_of(chosen, ~held)
     recalled["score"] = recalled["confidence"] = np.empty(0)
     if held.any():
-        recalled |= task.shards.look_up(known, recalled["id"], ["score", "confidence"])
+        recalled |= task.shards.look_up(known, recalled["id"], ["kind", "score", "confidence"])
     ids, positions = _sentences_of(due)
     lengths = task.shards.look_up(sentences, ids, ["length"])["length"]
     for number, rows in enumerate(share_out(positions, lengths, task.place.workers)):
@@ -110,8 +111,10 @@ def score_share(
 ) -> Receipt:
     pairs = task.shards.columns(share)
     ids, positions = _sentences_of(pairs)
-    texts = task.shards.look_up(sentences, ids, ["text"])["text"].tolist()
-    pairs["score"], pairs["confidence"] = task.score(texts, positions)
+    texts = task.shards.look_up(sentences, ids, ["text"])["text"]
+    pairs["kind"], untold = pairs["kind"].copy(), pairs["kind"] == UNTOLD
+    pairs["kind"][untold] = kinds_of(texts[positions[untold]])
+    pairs["score"], pairs["confidence"] = task.score(texts.tolist(), positions)
     return _write_scores(task, pairs, min_score)
 
 
