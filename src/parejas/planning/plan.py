@@ -38,8 +38,8 @@ class Plan(BaseModel):
             "Sentences": f"about {self.sentences:,}",
             "Pairs": "{:,} to {:,}".format(*self.pairs),
             "Time": "{} to {}".format(*map(duration, self.seconds)) + f" on {self.cores} cores",
-            "Memory": f"up to {_bytes(self.memory_bytes)}",
-            "Disk": f"{_bytes(self.disk_bytes)}, and {_bytes(self.peak_disk_bytes)} meanwhile",
+            "Memory": f"up to {in_bytes(self.memory_bytes)}",
+            "Disk": f"{in_bytes(self.disk_bytes)}, and {in_bytes(self.peak_disk_bytes)} meanwhile",
         }
         rebuild = {"Rebuild": self.rebuild} if self.rebuild else {}
         return (figures if self.files else {"Input": "nothing new"}) | rebuild
@@ -66,15 +66,15 @@ def plan_update(update: Update) -> Plan:
         min_score=settings.min_score,
         exhaustive=settings.exhaustive,
     )
-    disk, peak = map(_rounded, size.disk())
-    low, high = map(_rounded, size.pairs())
+    disk, peak = map(rounded, size.disk())
+    low, high = map(rounded, size.pairs())
     return Plan(
         files=len(new),
-        documents=_rounded(sample.documents),
-        sentences=_rounded(sentences),
+        documents=rounded(sample.documents),
+        sentences=rounded(sentences),
         pairs=(
             low,
-            max(high, min(_rounded(sentences / 2), 50)),
+            max(high, min(rounded(sentences / 2), 50)),
         ),  # A tiny corpus is often all pairs.
         cores=workers * threads,
         seconds=size.seconds(workers * threads),
@@ -97,9 +97,9 @@ def _encoding(model: str, texts: list[str]) -> Span:
     return each, 1.5 * each
 
 
-def _rounded(number: float) -> int:
+def rounded(number: float) -> int:
     return round(float(f"{number:.2g}"))
 
 
-def _bytes(count: int) -> str:
-    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(1, count / 1e6):.0f} MB"
+def in_bytes(count: float) -> str:
+    return f"{float(f'{count / 1e9:.2g}'):,g} GB" if count >= 1e9 else f"{max(1, count / 1e6):.0f} MB"
