@@ -17,7 +17,10 @@ CORPORA = {
 
 
 def table() -> str:
-    lines = ["| Corpus | Sentences | Cores | Time | Memory | Disk, and at its peak | Pairs |", "|---" * 7 + "|"]
+    lines = [
+        "| Corpus | Sentences | Cores | Time | Memory | Disk, and at its peak | Pairs |",
+        "|---" * 7 + "|",
+    ]
     for name, (sentences, cores) in CORPORA.items():
         size = Size(sentences)
         cells = [

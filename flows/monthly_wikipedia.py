@@ -2,8 +2,8 @@
 
     python flows/monthly_wikipedia.py FOLDER --contact ADDRESS [--once]
 
-FOLDER gets `dumps/`, the run in `run/`, and a Hugging Face dataset in `dataset/`. Only pages that
-have changed since the last dump are split and searched.
+FOLDER gets the latest dump in `dumps/`, the run in `run/`, and a dataset in `dataset/`.
+Only pages that have changed since the last dump are split and searched.
 """
 
 import argparse
@@ -17,13 +17,18 @@ from parejas.flows.scheduling import Timetable, serve
 from parejas.flows.server import prefect_server
 
 # The dump that is dated the 1st takes some days to appear.
-TIMETABLE = Timetable("0 2 10 * *", "Europe/Madrid", retries=3, retry_delay=3600)
+TIMETABLE = Timetable(
+    "0 2 10 * *", "Europe/Madrid", retries=3, retry_delay=3600, time_limit=21 * 24
+)
 MIRROR = "https://dumps.wikimedia.org"
 
 
 @task(cache_policy=NO_CACHE)
 def download(dumps: Path, contact: str, mirror: str) -> Path:
-    return parejas.download("latest", dumps, contact=contact, mirror=mirror)[0]
+    latest = parejas.download("latest", dumps, contact=contact, mirror=mirror)
+    for older in set(dumps.glob("eswiki-*-multistream*.bz2")) - set(latest):
+        older.unlink()  # The run holds its text.
+    return latest[0]
 
 
 @task(cache_policy=NO_CACHE)

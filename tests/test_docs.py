@@ -11,7 +11,9 @@ import pytest
 from tests.support import PAREJAS, ROOT
 
 
-@pytest.mark.parametrize("page", ["scoring", "evaluation", "fitting", "corpora", "exporting", "increments", "clusters"])
+@pytest.mark.parametrize(
+    "page", ["scoring", "evaluation", "fitting", "corpora", "exporting", "increments", "clusters"]
+)
 def test_the_examples_of_a_page_run(tmp_path, page):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     environment = os.environ | {"PATH": f"{Path(PAREJAS).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -203,6 +203,7 @@ def schedule(
     name: str | None = None,
     retries: int = 2,
     retry_delay: float = 60,
+    time_limit: float = 24,
     port: int | None = None,
     against: Where | Iterable[Where] = (),
     config: Where | None = None,
@@ -212,7 +213,7 @@ def schedule(
     from parejas.flows.scheduled import serve_mining
     from parejas.flows.scheduling import Timetable
 
-    timetable = Timetable(cron, timezone, retries, retry_delay)
+    timetable = Timetable(cron, timezone, retries, retry_delay, time_limit)
     serve_mining(
         _mining(corpora, out, against, config, False, None, True, settings), timetable, name, port
     )

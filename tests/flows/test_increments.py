@@ -12,6 +12,7 @@ from xopen import xopen
 
 import parejas
 from parejas import InputError
+from parejas.flows.run import Update
 from parejas.stages import recipe
 from parejas.store.run import RunFolder
 from tests.support import (
@@ -73,6 +74,51 @@ def test_a_new_version_replaces_the_old_one_and_never_pairs_with_it(grow, tmp_pa
     report = grow("c", first)  # A new file takes the edit back.
     assert texts_in(grow.run) == {frozenset((TRAIN[0], LATE))}
     assert report.documents.kept == 3
+
+
+def test_a_file_that_is_rotated_while_it_is_read_is_read_again(grow, mine, tmp_path, monkeypatch):
+    grow("a", LATE)
+    real = Update._scorers
+
+    def rotate(update):
+        (tmp_path / "news/today.jsonl").rename(tmp_path / "news/yesterday.jsonl")
+        write_jsonl(tmp_path / "news/today.jsonl", [{"text": FIRE[1]}])
+        return real(update)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Update, "_scorers", rotate)
+        grow("today", FIRE[0])
+    mine(tmp_path / "news", grow.run)
+    assert texts_in(grow.run) == {frozenset(FIRE)}
+
+
+def test_a_corpus_changes_sides_only_in_a_rebuild_that_can_give_pairs(mine, tmp_path):
+    a = write_jsonl(tmp_path / "a.jsonl", [{"text": text} for text in (FIRE[0], *PRICES)])
+    b = write_jsonl(tmp_path / "b.jsonl", [{"text": FIRE[1]}])
+    run, _ = mine([a, b])
+    with pytest.raises(InputError, match="needs dates"):
+        mine([a, b], run, window_days=1, rebuild=True)
+    mine(a, run, against=b, rebuild=True)
+    assert texts_in(run) == {frozenset(FIRE)}
+    assert mine(a, run)[1].unchanged
+    with pytest.raises(InputError, match="on the other side"):
+        mine([a, b], run)
+    mine([a, b], run, rebuild=True)
+    assert texts_in(run) == {frozenset(FIRE), frozenset(PRICES)}
+
+
+def test_another_field_for_a_file_that_has_grown_needs_a_rebuild(grow):
+    records = [{"text": text, "cuando": "2024-01-01"} for text in (*FIRE, LATE)]
+    grow("a", *records[:2])
+    with pytest.raises(InputError, match="with other fields"):
+        grow("a", *records, date_field="cuando")
+    assert grow("a", *records, date_field="cuando", rebuild=True).documents.kept == 3
+
+
+def test_an_id_that_was_forgotten_can_name_a_later_document(grow, mine):
+    for name, text in enumerate(FIRE):
+        assert grow(name, {"id": 17, "text": text}).documents.kept == 1
+        assert parejas.forget(grow.run, documents="17", client=mine.client).documents.kept == 0
 
 
 def test_one_file_that_is_overwritten_each_night_loses_nothing(grow):

@@ -8,7 +8,7 @@ import pytest
 import parejas
 from parejas import InputError
 from parejas.report.figures import Report
-from parejas.stages.recipe import MAKERS
+from parejas.stages.recipe import MAKERS, VERSIONS
 from parejas.store.manifest import IRREPLACEABLE
 from parejas.store.run import RunFolder
 from tests.support import (
@@ -113,6 +113,15 @@ def test_a_table_that_is_lost_with_its_spare_is_named_and_the_pairs_stay(demo, f
     with pytest.raises(InputError, match=r"documents.*so is its spare"):
         parejas.mine(EXAMPLE, finished)
     assert pairs_in(finished) == pairs_in(demo[0])
+
+
+def test_cleaning_renews_a_spare_and_needs_no_rebuild_after_an_upgrade(demo, finished, monkeypatch):
+    monkeypatch.setitem(VERSIONS, "split", 99)
+    next(finished.glob(".parejas/spares/shards/catalogue/*")).write_bytes(b"rot")
+    assert parejas.clean(finished).unchanged
+    assert contents(finished) == contents(demo[0])
+    with pytest.raises(InputError, match="First run its parejas mine command with --rebuild"):
+        parejas.forget(finished, sources="any")
 
 
 def test_files_outlast_a_commit_while_an_export_reads_them(mine, finished, tmp_path):

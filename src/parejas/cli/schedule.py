@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--name", help="of the deployment (default: from the run's folder)")
     add("--retries", type=int, metavar="N", help="of a run that fails or is killed (default 2)")
     add("--retry-delay", type=float, metavar="SECONDS", help="before each (default 60)")
+    add("--time-limit", type=float, metavar="HOURS", help="then a run is stopped (default 24)")
     add("--port", type=int, help="of the Prefect server, if one is started (default: from 4200)")
     add_settings(parser)
 

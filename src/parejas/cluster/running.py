@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import cloudpickle
-from distributed import Client, Future, KilledWorker, get_worker, wait
+from distributed import Client, Future, KilledWorker, get_worker
 
 import parejas.cluster.tls  # noqa: F401
 from parejas.errors import InputError, ParejasError
@@ -18,7 +18,6 @@ from parejas.version import build
 
 POLL_SECONDS = 2
 FETCH_SECONDS = 30
-TIDY_SECONDS = 20
 FEWEST_SLOTS = 4  # A cluster that scales on demand may have no worker yet.
 
 
@@ -55,7 +54,7 @@ class Cluster:
     def tidy(self, call: Callable[[], object]) -> None:
         """Try `call` on every worker. The run has been committed, so nothing here may fail it."""
         with suppress(Exception):
-            wait(self._everywhere("tidy", partial(_without_threads, call)), TIDY_SECONDS)
+            self.client.run(call, on_error="ignore")
 
     def run[Result](
         self, name: str, calls: Sequence[Callable[[int], Result]]
@@ -173,7 +172,3 @@ def _if_fit(
     if found := problem():
         return found, None
     return "", call(threads or get_worker().state.nthreads)
-
-
-def _without_threads(call: Callable[[], object], threads: int) -> None:
-    call()

@@ -1,8 +1,8 @@
 """Keeps one broken TLS connection from breaking all the others. Dask processes preload this.
 
-After a write to a peer that has died, Python leaves the error in OpenSSL's queue for the thread, and
-the next read on any other connection raises it (python/cpython#148594). One killed worker would so
-cut the scheduler off from every worker and client.
+After a write to a peer that has died, Python leaves the error in OpenSSL's queue for the thread,
+and the next read on any other connection raises it (python/cpython#148594). One killed worker would
+so cut the scheduler off from every worker and client.
 """
 
 import ssl

@@ -25,6 +25,8 @@ from parejas.stages.split import split
 from parejas.stages.write import write
 from parejas.store.manifest import Manifest
 
+SHOWN_CORPORA = 20  # Prefect refuses parameters of over 512 kB.
+
 
 def stages(job: Job) -> Manifest:
     documents = as_task("read", read)(job)
@@ -71,5 +73,7 @@ def run_flow(job: Job, out: str, commit: Callable[[Manifest], Report]) -> Report
         return figures
 
     corpora = [checked.corpus.given for checked in job.order.inputs.corpora]
+    if more := corpora[SHOWN_CORPORA:]:
+        corpora[SHOWN_CORPORA:] = [f"and {len(more):,} more"]
     settings = job.settings.model_dump()
     return in_flow("parejas-mine", work, corpora=corpora, out=out, settings=settings)

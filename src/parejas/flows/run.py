@@ -22,11 +22,11 @@ from parejas.stages import recipe
 from parejas.stages.forgetting import Forgetting, forget
 from parejas.stages.inputs import Inputs, checked_inputs
 from parejas.stages.job import Job, Order
-from parejas.stages.ordering import allow_for_changes, allow_for_losses
+from parejas.stages.ordering import allow_for_changes, allow_for_losses, rebuild_cost
 from parejas.store.manifest import Manifest
 from parejas.store.run import RunFolder
 from parejas.store.shards import Damaged
-from parejas.store.spares import changed_since_commit, repair
+from parejas.store.spares import changed_since_commit, renew_spares, repair
 
 REPAIRS = 3
 
@@ -87,14 +87,26 @@ class Update:
 
     def order(self, manifest: Manifest, inputs: Inputs) -> tuple[Order, dict[str, str]]:
         """The increment as it was asked for, and the changes that call for a rebuild."""
-        across = bool(self.against or manifest.recipe.get("against"))
+        # The other side need not be named again. Naming its files as corpora ends the mode.
+        across = bool(self.against or (manifest.recipe.get("against") and not inputs.changed_sides))
         wanted = recipe.recipe_of(self.settings, across)
         changes = recipe.changes(manifest.recipe, wanted)
         if inputs.misread:
-            changes["it read some of these files with other fields"] = "read"
+            changes["it read some of these files with other fields, or on the other side"] = "read"
         settings = self.settings.model_dump(exclude=set(Workers._fields))
         before = manifest.model_copy(update={"recipe": wanted, "settings": settings})
         return Order(before, self.settings, inputs, across, remote=self.workers.remote), changes
+
+    def require_rebuild(self, order: Order, changes: dict[str, str]) -> None:
+        """Refuse changes, unless a rebuild was asked for."""
+        if changes and not self.rebuild:
+            cure = "Use its own settings, or give --out a new folder, or add --rebuild"
+            if not self._is_mining:
+                cure = "First run its parejas mine command with --rebuild"
+            raise InputError(
+                f"{self.run} needs a rebuild: {'; '.join(changes)}. {cure}. "
+                + rebuild_cost(order, changes)
+            )
 
     def _despite_damage(
         self, manifest: Manifest, inputs: Inputs | None, gold: list[Labelled]
@@ -121,24 +133,26 @@ class Update:
         self, manifest: Manifest, inputs: Inputs, gold: list[Labelled], lost: set[str]
     ) -> Report:
         order, changes = self.order(manifest, inputs)
-        allow_for_changes(order, changes, self.run, self.rebuild)
+        if self.thorough and lost.isdisjoint(manifest.files()):
+            return self._unchanged(manifest)
+        self.require_rebuild(order, changes)
         if self.forgetting:
             forget(order, self.run.shards, self.forgetting, self.run)
         allow_for_losses(order, lost)
-        digest = (
-            xxh3_128_hexdigest(repr([(s.pairs, s.gold) for s in gold]).encode()) if gold else ""
-        )
-        order.before.gold = digest if self._is_mining else manifest.gold
+        if self._is_mining:
+            content = repr([(labelled.pairs, labelled.gold) for labelled in gold])
+            order.before.gold = xxh3_128_hexdigest(content.encode()) if gold else ""
         work = order.notes or any(inputs.new()) or order.before.gold != manifest.gold
 
         scorers = self._scorers() if work or self.rebuild else []
-        order.notes[:] = [note for note in order.notes if not note.startswith("Rebuilt")]
         changes |= recipe.model_changes(manifest.scorers, scorers)
-        if cost := allow_for_changes(order, changes, self.run, self.rebuild):
-            self.progress.say(cost)
+        self.require_rebuild(order, changes)
+        if changes:
+            self.progress.say(rebuild_cost(order, changes))
+            allow_for_changes(order, changes)
         elif not work:
             self.progress.say(f"{self.run} is up to date: there is nothing new.")
-            return self._publish(manifest).model_copy(update={"unchanged": True})
+            return self._unchanged(manifest)
         if order.before.gold != manifest.gold or order.redo & {"score", "rescore"}:
             order.gold = gold
 
@@ -150,6 +164,9 @@ class Update:
             report = run_flow(job, str(self.run), partial(self._commit, order))
             cluster.tidy(partial(self.run.state.keep_copies, self.run.manifest().files()))
         return report
+
+    def _unchanged(self, manifest: Manifest) -> Report:
+        return self._publish(manifest).model_copy(update={"unchanged": True})
 
     def _scorers(self) -> list[Scorer]:
         with self.progress.stage("load the model"):
@@ -174,5 +191,6 @@ class Update:
         if self.thorough or self.run.has_leftovers(manifest):
             freed = self.run.clean(manifest, wait=not self._is_mining)
             if self.thorough:
-                self.progress.say(f"Freed {freed / 1e6:,.1f} MB.")
+                renewed = renew_spares(self.run.shards, manifest)
+                self.progress.say(f"Freed {freed / 1e6:,.1f} MB, and renewed {renewed} spares.")
         return report

@@ -15,7 +15,6 @@ from parejas.ids import text_id
 from parejas.progress import Progress
 from parejas.settings import Settings
 from parejas.stages.inputs import Inputs
-from parejas.stages.ordering import allow_for_changes
 from parejas.store.run import RunFolder
 
 # Not Prefect's parameters, which it stores and shows: a corpus's URL may hold a secret.
@@ -43,7 +42,7 @@ def serve_mining(update: Update, timetable: Timetable, name: str | None, port: i
         if not corpus.lower().startswith(("http://", "https://")):
             with suppress(NoFiles):  # The first may be yet to come.
                 locate(corpus, {})
-    allow_for_changes(*update.order(update.run.manifest(), Inputs()), update.run, rebuild=False)
+    update.require_rebuild(*update.order(update.run.manifest(), Inputs()))
     place = str(update.run.storage)
     stem = re.sub(r"\W+", "-", place.rpartition("/")[2])[:60].strip("-") or "run"
     arguments = [place, update.corpora, update.against, update.settings.model_dump()]

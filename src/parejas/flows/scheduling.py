@@ -46,7 +46,8 @@ class Timetable:
     cron: str
     timezone: str | None = None  # this machine's
     retries: int = 2
-    retry_delay: float = 60
+    retry_delay: float = 60  # seconds
+    time_limit: float = 24  # hours, after which a run is taken to hang
 
     def schedule(self) -> Any:
         zone = self.timezone or get_localzone_name() or "UTC"
@@ -65,6 +66,8 @@ class Timetable:
             ) from None
         if self.retries < 0 or not 0 <= self.retry_delay < 1e7:
             raise InputError("--retries and --retry-delay must be 0 or more.")
+        if not self.time_limit > 0:
+            raise InputError("--time-limit must be above 0.")
         return Cron(self.cron, timezone=zone)
 
 
@@ -100,13 +103,13 @@ def serve(
                 name, schedule=schedule, parameters=dict(parameters or {})
             )
             runs = _Runs(client, deployment.apply(), timetable)
-            runs.bury()
         except httpx.HTTPError as error:
             raise ParejasError(f"The Prefect server does not answer: {_plain(error)}") from None
         _say(f"Serving {flow.name}/{name} at {timetable.cron} ({schedule.timezone}).")
         entrypoint = f"{flow.fn.__code__.co_filename}:{flow.fn.__name__}"
         while not host or host.exit_status() is None:
             with _outage_borne():
+                runs.bury()
                 if due := runs.latest_due():
                     runs.execute(due, entrypoint, environment or {})
             time.sleep(POLL_SECONDS)
@@ -130,9 +133,9 @@ class _Runs:
         self.client.set_flow_run_state(run.id, state, force=True)
 
     def bury(self) -> None:
-        """Runs that died with an earlier schedule would show as running for ever."""
+        """One that died with an earlier schedule, or in an outage, would run for ever in the UI."""
         for run in self._in(StateType.PENDING, StateType.RUNNING, StateType.CANCELLING):
-            self._ended(run, states.Crashed(message="The schedule stopped while it ran."))
+            self._ended(run, states.Crashed(message="Its end was not recorded."))
 
     def latest_due(self) -> FlowRun | None:
         """One run catches up on everything, so any earlier ones that wait are cancelled."""
@@ -159,10 +162,12 @@ class _Runs:
             env={**os.environ, **settings, **environment},
             aloud=True,
         ) as process:
-            status = None
+            status, deadline = None, time.monotonic() + 3600 * self.timetable.time_limit
             end: State[Any] | None = None
             try:
                 while not end and (status := process.exit_status(POLL_SECONDS)) is None:
+                    if time.monotonic() > deadline:
+                        end = states.Crashed(message="It passed its time limit, and was stopped.")
                     with _outage_borne():
                         self.latest_due()
                         if run.id in {own.id for own in self._in(StateType.CANCELLING)}:

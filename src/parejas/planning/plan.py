@@ -12,7 +12,7 @@ from parejas.planning.sampling import sample_of
 from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import cached_export
 from parejas.similarity.scorer import read_calibration
-from parejas.stages.ordering import allow_for_changes, duration
+from parejas.stages.ordering import duration, rebuild_cost
 
 TIMED_SENTENCES = 48
 
@@ -37,7 +37,8 @@ class Plan(BaseModel):
             "Documents": f"about {self.documents:,}",
             "Sentences": f"about {self.sentences:,}",
             "Pairs": "{:,} to {:,}".format(*self.pairs),
-            "Time": "{} to {}".format(*map(duration, self.seconds)) + f" on {self.cores} cores",
+            "Time": "{} to {}".format(*map(duration, self.seconds))
+            + f" on {self.cores} cores here",
             "Memory": f"up to {in_bytes(self.memory_bytes)}",
             "Disk": f"{in_bytes(self.disk_bytes)}, and {in_bytes(self.peak_disk_bytes)} meanwhile",
         }
@@ -49,7 +50,8 @@ def plan_update(update: Update) -> Plan:
     update.checked_gold()
     manifest, settings = update.run.manifest(), update.settings
     order, changes = update.order(manifest, update.inputs(manifest))
-    rebuild = allow_for_changes(order, changes, update.run, update.rebuild)
+    update.require_rebuild(order, changes)
+    rebuild = rebuild_cost(order, changes) if changes else ""
     workers, threads = worker_layout(settings.workers)
     if not (new := [file for _, file in order.inputs.new()]):
         return Plan(cores=workers * threads, rebuild=rebuild)
@@ -102,4 +104,6 @@ def rounded(number: float) -> int:
 
 
 def in_bytes(count: float) -> str:
-    return f"{float(f'{count / 1e9:.2g}'):,g} GB" if count >= 1e9 else f"{max(1, count / 1e6):.0f} MB"
+    return (
+        f"{float(f'{count / 1e9:.2g}'):,g} GB" if count >= 1e9 else f"{max(1, count / 1e6):.0f} MB"
+    )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parejas.corpus.documents import read_documents, rendered
+from parejas.corpus.documents import Document, read_documents, rendered
 from parejas.corpus.formats import format_of
 from parejas.corpus.formats.records import Piece
 from parejas.corpus.sentences import sentences_of
@@ -68,12 +68,17 @@ def _some_of(file: InputFile, spots: int) -> Iterator[tuple[list[Piece], float]]
 def _measured(piece: Piece) -> tuple[list[float], list[str]]:
     """Its documents, sentences and seconds. Only some documents are rendered and split."""
     tally, start = Tally(), time.process_time()
-    documents = list(read_documents(piece, "", tally))
-    reading, size = time.process_time() - start, sum(len(own.text) for own in documents)
-    chosen = documents[:: size // SPOT_CHARACTERS + 1]
+    chosen: list[Document] = []
+    count, size, step = 0, 0, 1
+    for count, document in enumerate(read_documents(piece, "", tally), 1):
+        size += len(document.text)
+        chosen += [document] * ((count - 1) % step == 0)
+        if size > 2 * step * SPOT_CHARACTERS:
+            chosen, step = chosen[::2], 2 * step
+    reading = time.process_time() - start
     plain = [done for own in chosen if (done := rendered(own, tally))]
     texts = [text for own in plain for text in sentences_of(own.text, Counter(), Counter())]
     splitting = time.process_time() - start - reading
     scale = size / max(1, sum(len(own.text) for own in chosen))
-    kept = len(documents) * len(plain) / max(1, len(chosen))
+    kept = count * len(plain) / max(1, len(chosen))
     return [kept, len(texts) * scale, reading + splitting * scale], texts

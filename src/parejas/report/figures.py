@@ -1,6 +1,7 @@
 """The figures of a run: `report.json`, and what `parejas.mine` returns."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -96,9 +97,14 @@ class Report(BaseModel):
             f"{last.documents_removed:,} removed, {last.pairs_added:,} pairs added and "
             f"{last.pairs_withdrawn:,} withdrawn"
         )
+        news = max(
+            [own.finished for own in self.increments if own.documents_added] or [last.finished]
+        )
         silent = sum(map(self.is_silent, self.sources))
         figures = {
             "Increment": f"still {last.number}" if self.unchanged else last.number and change,
+            "Last news": self.unchanged
+            and f"{news:%Y-%m-%d}, {(datetime.now(UTC) - news).days} days ago",
             "Documents": f"{self.documents.kept:,}",
             "Sentences": f"{sentences.kept:,} ({sentences.found - sentences.kept:,} dropped)",
             "Pairs": f"{self.pairs.kept:,} scoring {self.settings['min_score']:g} or more"

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from parejas.arrays import Columns, Flags, Ints, rows_of, run_starts, stacked
+from parejas.arrays import Columns, Flags, Ints, rows_of, stacked
 from parejas.errors import InputError
 from parejas.mining.restrictions import UNDATED, Restrictions
+from parejas.mining.versions import settle
 from parejas.stages.task import Receipt, Task
 from parejas.store import tables
+from parejas.store.shards import Shards
 
 REPLACED = "there is a later version"
 FORGOTTEN = "forgotten on request"
 NO_DATE = "no date, under a window of days"
-_NOT_READ = -1  # the `file` of a row that comes from the earlier catalogue
 
 
 def list_documents(
@@ -23,10 +24,11 @@ def list_documents(
     forgotten: list[int],
     increment: int,
     restrictions: Receipt,
+    strict: bool,
 ) -> Receipt:
     old = task.shards.joined(earlier, tables.CATALOGUE)
     had, count = old["id"][old["live"]], len(old["id"])
-    old |= {"file": np.full(count, _NOT_READ), "row": np.zeros(count, int), "seen": old["live"]}
+    old |= {"old": np.ones(count, bool), "file": np.zeros(count, int), "row": np.zeros(count, int)}
     parts = [_sighted(task, file, number, inputs, increment) for number, file in enumerate(shards)]
     rows, dropped = stacked([old, *parts]), {}
 
@@ -38,23 +40,19 @@ def list_documents(
     named = [np.isin(rows[name], banned) for name in ("id", "key", "source_id")]
     rows = drop(np.any(named, axis=0), FORGOTTEN)
     outdated = np.isin(rows["content"], np.array(misread, dtype=np.uint64))
-    rows = drop(outdated & (rows["file"] == _NOT_READ), "read again with other fields")
-    rows = drop(_stale(rows), REPLACED)
+    rows = drop(outdated & rows["old"], "read again in another way")
 
     sightings = int(rows["live"].sum())
-    rows = _once_each(rows)
-    live = rows["live"].copy()
-    dropped["the same document again"] = sightings - int(live.sum())
-    rows["live"][live] = ~_replaced(rows_of(rows, live))
-    dropped[REPLACED] += int(live.sum() - rows["live"].sum())
+    rows, dropped[REPLACED] = settle(rows)
+    dropped["the same document again"] = sightings - dropped[REPLACED] - int(rows["live"].sum())
 
     current = rows_of(rows, rows["live"])
     rules = Restrictions(**restrictions)
     counted = rows_of(current, is_counted(current["day"], rules))
-    if not earlier:  # Later, input may yet bring what is lacking.
+    if strict:
         _require_pairs_possible(counted, rules, dropped)
-    fresh = rows_of(current, current["file"] != _NOT_READ)
-    task.write(tables.FRESH, fresh)
+    fresh = rows_of(current, ~current["old"])
+    task.write(tables.FRESH, rows_of(fresh, np.lexsort((fresh["row"], fresh["file"]))))
     task.write(tables.CATALOGUE, rows)
     return {
         "dropped": dropped,
@@ -65,6 +63,12 @@ def list_documents(
     }
 
 
+def are_live(shards: Shards, catalogue: str, documents: Ints) -> Flags:
+    live = shards.holds([[catalogue]], documents)
+    live[live] = shards.look_up([[catalogue]], documents[live], ["live"])["live"]
+    return live
+
+
 def is_counted(days: Ints, rules: Restrictions) -> Flags:
     counted: Flags = (days != UNDATED) | (rules.window_days is None)
     return counted
@@ -73,54 +77,18 @@ def is_counted(days: Ints, rules: Restrictions) -> Flags:
 def _sighted(task: Task, file: str, number: int, inputs: list[Receipt], increment: int) -> Columns:
     part = task.shards.columns(file, ["id", "key", "source_id", "day", "input"])
     count, (used, which) = len(part["id"]), np.unique(part["input"], return_inverse=True)
-    kinds = {"side": np.uint8, "origin": np.uint64, "content": np.uint64, "seen": np.bool_}
+    kinds = {"side": np.uint8, "origin": np.uint64, "content": np.uint64}
     for name, kind in kinds.items():
         part[name] = np.array([inputs[own][name] for own in used], dtype=kind)[which]
     return part | {
         "revision": task.shards.table(file)["revision"].fill_null(0).to_numpy(),
         "live": np.ones(count, dtype=bool),
+        "old": np.zeros(count, dtype=bool),
         "increment": np.full(count, increment, dtype=np.int32),
         "order": increment << 32 | part["input"].astype(np.int64),
         "file": np.full(count, number),
         "row": np.arange(count),
     }
-
-
-def _stale(rows: Columns) -> Flags:
-    """A file that has grown still holds versions that another file has replaced since."""
-    old = rows["file"] == _NOT_READ
-    buried = np.isin(rows["id"], rows["id"][old & ~rows["live"]])
-    version = rows["key"] + rows["origin"]  # Two hashes add up to a key for both together.
-    overwritten = np.isin(version, version[old & rows["live"]])
-    stale: Flags = ~old & rows["seen"] & buried & ~overwritten
-    return stale
-
-
-def _replaced(documents: Columns) -> Flags:
-    """The higher revision is the later version, and failing that, the one in the later file."""
-    keys, key_of = np.unique(documents["key"], return_inverse=True)
-
-    def highest(values: Ints) -> Ints:
-        each = np.zeros(len(keys), dtype=np.int64)
-        np.maximum.at(each, key_of, values)
-        return each[key_of]
-
-    revision = np.where(highest(documents["revision"] == 0), 0, documents["revision"])
-    order = np.where(revision == highest(revision), documents["order"], -1)
-    replaced: Flags = (documents["key"] != 0) & (order < highest(order))
-    return replaced
-
-
-def _once_each(rows: Columns) -> Columns:
-    """By id: each document as it was first seen, with where it was seen last."""
-    rows = rows_of(rows, np.lexsort((rows["order"], rows["live"], rows["id"])))
-    starts = run_starts(rows["id"])
-    lasts = np.append(starts[1:], len(rows["id"]))[: len(starts)] - 1
-    # A tombstone sorts first, and gives way if the document is back.
-    firsts = np.minimum(starts + ~rows["live"][starts], lasts)
-    latest = {name: rows[name][lasts] for name in ("origin", "content", "order")}
-    revision = {"revision": np.maximum.reduceat(rows["revision"], starts)}
-    return rows_of(rows, firsts) | latest | revision
 
 
 def _require_pairs_possible(counted: Columns, rules: Restrictions, dropped: dict[str, int]) -> None:

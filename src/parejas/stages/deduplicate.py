@@ -14,7 +14,7 @@ from parejas.arrays import Columns, rows_of, run_starts, stacked
 from parejas.mining import stories
 from parejas.mining.restrictions import Restrictions, summarise
 from parejas.report.figures import Step
-from parejas.stages.catalogue import is_counted
+from parejas.stages.catalogue import are_live, is_counted
 from parejas.stages.job import Job
 from parejas.stages.read import Documents
 from parejas.stages.split import Split
@@ -127,8 +127,7 @@ def gather_occurrences(
     unknown = firsts[~np.isin(ids, old["id"])]
     task.write(tables.TEXTS, split.take(pa.array(unknown, pa.int64())))
 
-    live = task.shards.holds([[catalogue]], old["document"])
-    live[live] = task.shards.look_up([[catalogue]], old["document"][live], ["live"])["live"]
+    live = are_live(task.shards, catalogue, old["document"])
     found = stacked([rows_of(old, live), new])
     found = rows_of(found, np.lexsort((found["document"], found["id"])))
     found = rows_of(found, np.union1d(run_starts(found["id"]), run_starts(found["document"])))

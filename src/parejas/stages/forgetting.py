@@ -22,6 +22,10 @@ class Forgetting:
     undo: bool
 
 
+class _Absent(InputError):
+    pass
+
+
 def forget(order: Order, shards: Shards, request: Forgetting, run: object) -> None:
     """Add the request to the order. The run keeps a hash of each name, and not the name."""
     names = [("document", name.strip()) for name in request.documents]
@@ -34,9 +38,13 @@ def forget(order: Order, shards: Shards, request: Forgetting, run: object) -> No
         if request.undo:
             if forgotten.pop(label, None) is None:
                 raise InputError(f"{run} has not forgotten a {what} named {name}.")
-        elif label not in forgotten:
-            find = _document if what == "document" else _source
-            forgotten[label] = find(order, shards, name, run)
+            continue
+        try:  # Users' ids restart in every file, so one name can come to mean another document.
+            ids = (_document if what == "document" else _source)(order, shards, name, run)
+            forgotten[label] = sorted({*forgotten.get(label, []), *ids})
+        except _Absent:
+            if label not in forgotten:
+                raise
     if forgotten == order.before.forgotten:
         return
     order.before = order.before.model_copy(update={"forgotten": forgotten})
@@ -54,7 +62,7 @@ def _source(order: Order, shards: Shards, name: str, run: object) -> list[int]:
     listed = shards.columns(*order.before.files("catalogue"))
     if source_id(name) not in listed["source_id"]:
         known = ", ".join(source["name"] for source in order.before.report["sources"])
-        raise InputError(f"{run} has no source {name}. It has: {known[:500]}.")
+        raise _Absent(f"{run} has no source {name}. It has: {known[:500]}.")
     return [source_id(name)]
 
 
@@ -75,7 +83,7 @@ def _document(order: Order, shards: Shards, name: str, run: object) -> list[int]
             f"document id: {', '.join(as_hex(ids[:5]))}."
         )
     if not len(ids):
-        raise InputError(
+        raise _Absent(
             f"{run} has no document {name}. Give a URL, a record or a document id from pairs/."
         )
     named = np.isin(listed["id"], ids)

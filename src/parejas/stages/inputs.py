@@ -3,7 +3,8 @@
 import itertools
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,8 +30,14 @@ class InputFile(NamedTuple):
     piece: Piece
     size: int
     row: Row
-    new: bool  # Its content has not been read, or not with these fields.
-    seen: bool  # A file at its path has been read before.
+    new: bool  # Its content has not been read, or not with these fields and on this side.
+
+    def after_reading(self, records: int) -> Row:
+        """If it was written to meanwhile, we do not know what was read, and will read it again."""
+        with suppress(OSError):
+            if _signature(self.piece.path) == self.row["signature"]:
+                return self.row | {"records": records}
+        return self.row | {"digest": ""}
 
 
 class Checked(NamedTuple):
@@ -54,8 +61,9 @@ class Checked(NamedTuple):
 class Inputs:
     corpora: list[Checked] = field(default_factory=list)
     known: list[Row] = field(default_factory=list)
-    # The content of the files that were read with other fields. Their documents give way.
-    misread: list[int] = field(default_factory=list)
+    # The digests of files that were read in another way. Their documents give way.
+    misread: list[str] = field(default_factory=list)
+    changed_sides: bool = False
 
     def new(self) -> Iterator[tuple[Checked, InputFile]]:
         return ((own, file) for own in self.corpora for file in own.files if file.new)
@@ -71,23 +79,17 @@ def checked_inputs(
     """`known` has the files that the run has read."""
     if not main and not known:
         raise InputError("Name at least one corpus.")
-    by_path = {(row["path"], row["against"]): row for row in known}
-    by_digest = {(row["digest"], row["against"]): row for row in known}
-    inputs = Inputs([], list(known), [])
+    memory, checked = _Memory(known), []
     for side, names in ((False, main), (True, against)):
         located = [_located(name, settings, say, bool(known)) for name in names]
         corpora = [corpus for corpus in located if corpus.files]
         if names and not corpora and not known:
             raise InputError(f"{names[0]} is the index of a dump. Name the dump itself.")
         for corpus in _with_pages_together(corpora):
-            files = [_file(piece, side, by_path, by_digest) for piece in corpus.files]
-            inputs.corpora.append(Checked(corpus, files, side))
-            _check_ahead(inputs.corpora[-1], bool(known))
-            again = (
-                f.row["digest"] for f in files if f.new and (f.row["digest"], side) in by_digest
-            )
-            inputs.misread.extend(map(text_id, again))
-    return inputs
+            files = [memory.recall(piece, side) for piece in corpus.files]
+            checked.append(Checked(corpus, files, side))
+            _check_ahead(checked[-1], bool(known))
+    return Inputs(checked, list(known), sorted(memory.misread), memory.changed_sides)
 
 
 def _located(name: str, settings: Settings, say: Callable[[str], None], adding: bool) -> Corpus:
@@ -125,30 +127,51 @@ def _folder_of_page(corpus: Corpus) -> str | None:
     return corpus.name if not piece.member and format_of(piece.path) is PAGE else None
 
 
-def _file(
-    piece: Piece, against: bool, by_path: Mapping[Any, Row], by_digest: Mapping[Any, Row]
-) -> InputFile:
-    path = xxh3_64_intdigest(os.fsencode(Path(piece.path).resolve()))
-    here = by_path.get((path, against))
-    try:
-        facts = piece.path.stat()
-        signature = text_id(f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}")
-        unchanged = here and here["digest"] and here["signature"] == signature
-        digest = here["digest"] if here and unchanged else checksum(piece.path)
-    except OSError as error:
-        raise InputError(f"{piece.path} cannot be read: {error.strerror}.") from None
-    same, fields = by_digest.get((digest, against)), json.dumps(piece.fields, sort_keys=True)
-    row = {
-        "path": path,
-        "origin": (here or same or {"origin": path})["origin"],
-        "digest": digest,
-        "signature": signature,
-        "against": against,
-        "fields": fields,
-        "records": same["records"] if same else 0,
-    }
-    new = not same or same["fields"] != fields
-    return InputFile(piece, facts.st_size, row, new, seen=bool(here or same))
+class _Memory:
+    """Knows a file by its content, wherever it is now."""
+
+    def __init__(self, known: Sequence[Row]) -> None:
+        self._by_path = {row["path"]: row for row in known}
+        self._by_digest = {row["digest"]: row for row in known}
+        self._main: set[str] = set()
+        self.misread: set[str] = set()
+        self.changed_sides = False
+
+    def recall(self, piece: Piece, against: bool) -> InputFile:
+        path = xxh3_64_intdigest(os.fsencode(piece.path.resolve()))
+        here = self._by_path.get(path)
+        try:
+            size, signature = piece.path.stat().st_size, _signature(piece.path)
+            untouched = here and here["digest"] and here["signature"] == signature
+            digest = here["digest"] if here and untouched else checksum(piece.path)
+        except OSError as error:
+            raise InputError(f"{piece.path} cannot be read: {error.strerror}.") from None
+        twice = against and digest in self._main  # A file on both sides is on the first.
+        self._main.update([] if against else [digest])
+        how = {"against": against and not twice, "fields": json.dumps(piece.fields, sort_keys=True)}
+        same = self._by_digest.get(digest)
+        earlier = same or here
+        otherwise = bool(earlier and not how.items() <= earlier.items())
+        if earlier and otherwise and (same or _has_grown(piece.path, earlier)):
+            self.misread.add(earlier["digest"])
+            self.changed_sides |= earlier["against"] != how["against"]
+        row = {"path": path, "digest": digest, "size": size, "signature": signature, **how}
+        row["records"] = same["records"] if same else 0
+        return InputFile(piece, size, row, new=not twice and (not same or otherwise))
+
+
+def _signature(path: Path) -> int:
+    facts = path.stat()
+    return text_id(f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}")
+
+
+def _has_grown(path: Path, earlier: Row) -> bool:
+    digest, left = xxh3_128(), earlier["size"]
+    with path.open("rb") as file:
+        while block := file.read(min(left, 1 << 20)):
+            digest.update(block)
+            left -= len(block)
+    return bool(digest.hexdigest() == earlier["digest"])
 
 
 def _check_ahead(checked: Checked, adding: bool) -> None:

@@ -2,41 +2,29 @@
 
 from collections.abc import Collection, Mapping
 
-from parejas.errors import InputError
 from parejas.stages.job import Order
 from parejas.stages.recipe import MAKERS, affected, flow_stages
-from parejas.store.manifest import Manifest, Segment
+from parejas.store.manifest import Segment
 
 
-def allow_for_changes(order: Order, changes: Mapping[str, str], run: object, rebuild: bool) -> str:
-    """Order the rebuild that `changes` call for, if it was asked for. Returns what it will cost."""
-    if not changes:
-        return ""
-    stages = affected(changes.values(), order.settings)
-    cost = rebuild_cost(order.before, stages)
-    if not rebuild:
-        raise InputError(
-            f"{run} cannot take this run as it is: {'; '.join(changes)}. Use its own settings, "
-            f"or give --out a new folder, or add --rebuild. {cost}"
-        )
-    order.redo |= stages
-    order.rebuilding = True
-    order.notes.append(f"Rebuilt, since {'; '.join(changes)}")
-    return cost
+def allow_for_changes(order: Order, changes: Mapping[str, str]) -> None:
+    """Order the rebuild that `changes` call for."""
+    if changes:
+        order.redo |= affected(changes.values(), order.settings)
+        order.rebuilding = True
+        order.notes.append(f"Rebuilt, since {'; '.join(changes)}")
 
 
-def rebuild_cost(manifest: Manifest, stages: Collection[str]) -> str:
-    names = [name for name in flow_stages(stages) if name != "rescore" or "rescore" in stages]
+def rebuild_cost(order: Order, changes: Mapping[str, str]) -> str:
+    manifest, stages = order.before, affected(changes.values(), order.settings)
+    names = flow_stages(stages)
     seconds = sum(manifest.seconds.get(name, 0) for name in names)
     scoring = sum(manifest.seconds.get(name, 0) for name in ("gate", "score"))
-    more = "search" in stages and "score" not in stages
+    reuse = f" It reuses their scores, which took {duration(scoring)}, and adds any it lacks."
     return (
         f"A rebuild redoes {', '.join(names)} for {manifest.report['sentences']['kept']:,} "
         f"sentences, which took {duration(seconds)}."
-        + (
-            f" It reuses their scores, which took {duration(scoring)}, and adds any it lacks."
-            * more
-        )
+        + (reuse if "search" in stages and "score" not in stages else "")
         + " The old pairs stay until it ends."
     )
 

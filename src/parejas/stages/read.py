@@ -75,15 +75,17 @@ def read(job: Job) -> Documents:
         earlier=job.earlier(tables.CATALOGUE),
         shards=shards,
         inputs=[_described(checked, file) for checked, file in new],
-        misread=inputs.misread,
+        misread=list(map(text_id, inputs.misread)),
         forgotten=sorted({id for ids in job.before.forgotten.values() for id in ids}),
         increment=job.number,
         restrictions=job.restrictions,
+        # On other nights, later input may yet bring what the restrictions need.
+        strict=not job.number or job.order.rebuilding,
     )
-    for number, (_, file) in enumerate(new):
-        file.row["records"] = records[str(number)]
-    rows = [*inputs.known, *(file.row for own in inputs.corpora for file in own.files)]
-    latest = list({(row["path"], row["against"]): row for row in rows}.values())
+    rows = [row for row in inputs.known if row["digest"] not in inputs.misread]
+    rows += [file.row for own in inputs.corpora for file in own.files]
+    rows += [file.after_reading(records[str(number)]) for number, (_, file) in enumerate(new)]
+    latest = list({row["path"]: row for row in rows}.values())
     counts = {
         RECORDS: sum(tally.records for tally in tallies.values()),
         UNREAD_DATES: sum(tally.unread_dates for tally in tallies.values()),
@@ -103,7 +105,7 @@ def read(job: Job) -> Documents:
 
 def _described(checked: Checked, file: InputFile) -> Receipt:
     side, content = AGAINST if checked.against else MAIN, text_id(file.row["digest"])
-    return {"side": side, "origin": file.row["origin"], "content": content, "seen": file.seen}
+    return {"side": side, "origin": file.row["path"], "content": content}
 
 
 def _tally(receipt: Receipt) -> Tally:
@@ -135,7 +137,7 @@ def _plans(new: list[tuple[Checked, InputFile]], job: Job) -> Iterator[Receipt]:
         parts = format.parts(path, TASK_BYTES) if file.size > TASK_BYTES else []
         own = {
             "path": str(path),
-            "digest": file.row["digest"],
+            "version": [file.row["digest"], file.row["signature"]],
             "member": file.piece.member,
             "number": number,
             "staged": job.order.remote and _staged(job, path, file.row["digest"]),

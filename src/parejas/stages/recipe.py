@@ -40,7 +40,7 @@ _OTHERS = {
         f"{stage} version": (stage, f"an upgrade has changed the {stage} stage")
         for stage in VERSIONS
     },
-    "against": ("search", "it was made without --against"),
+    "against": ("search", "--against has been added or dropped"),
     "scorer": ("score", "the scorer has changed"),
     "rescore": ("rescore", "the scorer of --rescore has changed"),
 }

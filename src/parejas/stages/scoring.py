@@ -1,4 +1,4 @@
-"""Puts a chosen share of the candidates through the model. No pair goes through it twice."""
+"""Puts a chosen share of the candidates through the model. Scores that the run has are reused."""
 
 from dataclasses import dataclass
 

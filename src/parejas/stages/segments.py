@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from parejas.arrays import Flags
+from parejas.stages.catalogue import are_live
 from parejas.stages.task import Receipt, Task, files, total
 from parejas.stages.tasks import Tasks
 from parejas.store import tables
@@ -60,8 +61,7 @@ def merge_range(
 
 def _alive(task: Task, table: Table, rows: pa.Table, live: list[str]) -> Flags:
     if table is tables.DOCUMENTS:
-        listed = task.shards.columns(live[0], ["id", "live"])
-        return np.isin(rows["id"].to_numpy(), listed["id"][listed["live"]])
+        return are_live(task.shards, live[0], rows["id"].to_numpy())
     ends = ["first", "second"] if "first" in rows.column_names else ["id"]
     alive: Flags = np.all([task.shards.holds([live], rows[e].to_numpy()) for e in ends], axis=0)
     return alive

@@ -9,6 +9,7 @@ import pyarrow as pa
 from parejas.arrays import rows_of
 from parejas.corpus.sentences import sentences_of
 from parejas.ids import text_id
+from parejas.stages.catalogue import are_live
 from parejas.stages.isolation import KILLER, killers_in
 from parejas.stages.job import Job
 from parejas.stages.read import Documents
@@ -64,16 +65,15 @@ def split(job: Job, documents: Documents, filtered: bool = True) -> Split:
 
 
 def split_new(task: Task, file: str, number: int, fresh: str, filtered: bool) -> Receipt:
-    listed = task.shards.columns(fresh)
-    rows = np.sort(listed["row"][listed["file"] == number])
+    rows = task.shards.in_range([fresh], [number, number], tables.FRESH)["row"].combine_chunks()
     documents = pa.table(task.shards.table(file).take(rows))
     task.write(tables.DOCUMENTS, documents.sort_by("id"))
     return _split(task, documents, filtered)
 
 
 def split_stored(task: Task, file: str, catalogue: str) -> Receipt:
-    documents, listed = pa.table(task.shards.table(file)), task.shards.columns(catalogue)
-    live = np.isin(documents["id"].to_numpy(), listed["id"][listed["live"]])
+    documents = pa.table(task.shards.table(file))
+    live = are_live(task.shards, catalogue, documents["id"].to_numpy())
     return _split(task, documents.filter(pa.array(live, pa.bool_())), filtered=True)
 
 

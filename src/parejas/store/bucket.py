@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from s3fs import S3FileSystem
@@ -20,6 +21,10 @@ from parejas.store.lease import Lease
 from parejas.store.storage import Entry, Folder
 
 KEYS = "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL"
+
+
+class Refused(InputError, PermissionError):
+    """The keys are missing or wrong, or may not do this."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Bucket:
             # Other machines write here too, so a remembered listing would be wrong.
             yield S3FileSystem(use_listings_cache=False)
         except (NoCredentialsError, PermissionError) as error:
-            raise InputError(f"{self} refuses us: {error}. Check {KEYS}.") from None
+            raise Refused(f"{self} refuses us: {error}. Check {KEYS}.") from None
         except (BotoCoreError, ClientError) as error:
             raise ParejasError(f"{self} cannot be reached: {error}. Check {KEYS}.") from None
 
@@ -68,6 +73,11 @@ class Bucket:
                 return bytes(s3.cat_file(f"{self.path}/{name}"))
             except FileNotFoundError:
                 return None
+
+    def open(self, name: str) -> BinaryIO:
+        with self.reached() as s3:
+            file: BinaryIO = s3.open(f"{self.path}/{name}")
+            return file
 
     def write(self, name: str, data: bytes, staging: str = "") -> None:
         with self.reached() as s3:

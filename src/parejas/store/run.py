@@ -3,14 +3,12 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import PurePosixPath
-
-from xxhash import xxh3_128_hexdigest
 
 from parejas.errors import InputError
 from parejas.store.manifest import FORMAT, IRREPLACEABLE, Manifest
-from parejas.store.shards import Shards
+from parejas.store.shards import Shards, digest_of
 from parejas.store.spares import read_either, spare_of, write_both
 from parejas.store.storage import Busy, storage_at
 
@@ -71,7 +69,7 @@ class RunFolder:
             except Busy:
                 raise InputError(f"Another run is writing to {self}. Wait for it to end.") from None
             except PermissionError as error:
-                raise InputError(f"Cannot write to {self}: {error.strerror}.") from None
+                raise InputError(f"Cannot write to {self}: {error.strerror or error}") from None
             manifest = self.manifest()
             write_both(self.state, MANIFEST, manifest.model_dump_json(indent=1).encode())
             yield manifest
@@ -85,7 +83,10 @@ class RunFolder:
             except OSError:
                 if os.access(str(self.state), os.W_OK):  # A read-only run is read as it is.
                     raise
-            yield self.finished()
+            manifest = self.finished()
+            if self.state.read(UNDER_WAY) is None:  # Forgotten text must not linger here either.
+                self.state.keep_copies(_needed(manifest))
+            yield manifest
 
     def begin(self, number: int) -> None:
         self.state.write(UNDER_WAY, str(number).encode())
@@ -100,7 +101,10 @@ class RunFolder:
         """Bring the outputs up to the manifest, and touch none that is right already."""
         self._require_lock()
         [pairs] = manifest.files("pairs")
-        if xxh3_128_hexdigest(self.storage.read(PAIRS_FILE) or b"") != PurePosixPath(pairs).stem:
+        published = None
+        with suppress(FileNotFoundError), self.storage.open(PAIRS_FILE) as file:
+            published = digest_of(file)
+        if published != PurePosixPath(pairs).stem:
             self.shards.file(pairs)
             # One file takes its place in one step, on any storage. A folder of parts would not.
             self.storage.copy(f"{STATE}/{pairs}", PAIRS_FILE, _STAGING)

@@ -52,7 +52,11 @@ def span(keys: Ints, bounds: Range) -> slice:
 
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxh3_128).hexdigest()
+        return digest_of(file)
+
+
+def digest_of(file: Any) -> str:
+    return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from parejas.errors import InputError
 from parejas.store.manifest import IRREPLACEABLE, Manifest
-from parejas.store.shards import Shards
+from parejas.store.shards import Shards, digest_of
 from parejas.store.storage import Storage
 
 _UNREADABLE = (ValueError, KeyError, TypeError, EOFError, zstd.ZstdError)
@@ -43,6 +43,24 @@ def keep_spare(shards: Shards, name: str) -> None:
         shutil.copyfileobj(source, target)
     shards.storage.take(partial, spare_of(name))
     shards.storage.drop_copies([spare_of(name)])
+
+
+def renew_spares(shards: Shards, manifest: Manifest) -> int:
+    """Make again each spare that would not restore its file. Returns how many."""
+
+    def is_sound(name: str) -> bool:
+        shards.storage.drop_copies([spare_of(name)])
+        with (
+            suppress(FileNotFoundError, *_UNREADABLE),
+            zstd.open(shards.storage.local(spare_of(name))) as spare,
+        ):
+            return digest_of(spare) == Path(name).stem
+        return False
+
+    unsound = [name for name in manifest.files(*IRREPLACEABLE) if not is_sound(name)]
+    for name in unsound:
+        keep_spare(shards, name)
+    return len(unsound)
 
 
 def repair(shards: Shards, manifest: Manifest, suspects: Iterable[str]) -> tuple[int, set[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import BinaryIO, NamedTuple, Protocol, Self
 
 from filelock import FileLock, Timeout
 
@@ -38,6 +38,8 @@ class Storage(Protocol):
         """Every file, at any depth."""
 
     def read(self, name: str) -> bytes | None: ...
+
+    def open(self, name: str) -> BinaryIO: ...
 
     def write(self, name: str, data: bytes, staging: str = "") -> None:
         """The data may wait in the folder `staging` until it is whole."""
@@ -120,6 +122,9 @@ class Folder:
             return (self.path / name).read_bytes()
         except FileNotFoundError, NotADirectoryError:
             return None
+
+    def open(self, name: str) -> BinaryIO:
+        return (self.path / name).open("rb")
 
     def write(self, name: str, data: bytes, staging: str = "") -> None:
         with whole(self.path / name, self.path / staging if staging else None) as partial:

@@ -17,12 +17,12 @@ def _table(name: str, key: str = "id", /, **columns: pa.DataType) -> Table:
     return Table(name, pa.schema(columns), key)
 
 
-# Each file that has been read. A file that is moved keeps its `origin`.
+# Each file that has been read, by a hash of its path.
 INPUTS = _table(
     "inputs",
     path=ID,
-    origin=ID,
     digest=pa.string(),
+    size=pa.int64(),
     signature=ID,  # of its size and times, which spares hashing it again
     against=pa.bool_(),
     fields=pa.string(),
@@ -60,14 +60,14 @@ CATALOGUE = _table(
     revision=pa.int64(),
     live=pa.bool_(),
     increment=pa.int32(),  # that added it
-    # Of the last file that held it: its origin, its content, and when it was read.
+    # The path of the file that gave it, the digest of the last that held it, and the first's turn.
     origin=ID,
     content=ID,
     order=pa.int64(),
 )
 
 # The rows of the files of READ that the increment adds.
-FRESH = _table("fresh", file=pa.int32(), row=pa.int32())
+FRESH = _table("fresh", "file", file=pa.int32(), row=pa.int32())
 
 # Sentences as a shard of documents gives them.
 SPLIT = _table("split", id=ID, document=ID, position=pa.int32(), text=pa.large_string())
