@@ -68,13 +68,12 @@ def clustered(size):
     return unit_rows(np.repeat(centres, 4, axis=0) + random.normal(0, 0.3, (size, 24)))
 
 
-@pytest.mark.parametrize("graph_from", [cells.GRAPH_FROM, 1], ids=["flat", "graph"])
-def test_cells_in_several_files_find_what_an_exact_search_does(monkeypatch, graph_from):
-    monkeypatch.setattr(cells, "GRAPH_FROM", graph_from)
+def test_cells_in_several_files_find_what_an_exact_search_does():
     rows, reach = table(clustered(12_000)), Reach(3, 3, 0.3)
     exact = search(rows, [rows], Restrictions(), reach)
-    router = cells.Router(cells.train_cells(rows["vector"], cells.cell_count(12_000)))
-    rows |= {"probes": router.probes(rows["vector"]), "cell": router.homes(rows["vector"])}
+    centroids = cells.train_cells(rows["vector"], cells.cell_count(12_000))
+    rows["probes"] = cells.probes(rows["vector"], centroids)
+    rows["cell"] = rows["probes"][:, 0]
     segments = [rows_of(rows, slice(start, None, 3)) for start in range(3)]
     files = [rows_of(own, np.argsort(own["cell"])) for own in segments]
     wanted, got = (
@@ -96,7 +95,7 @@ def test_an_oversized_cell_is_split(monkeypatch):
     sample = unit_rows(np.vstack([clustered(6000), crowd]))
 
     def largest():
-        return np.bincount(cells.Router(cells.train_cells(sample, 100)).homes(sample)).max()
+        return np.bincount(cells.probes(sample, cells.train_cells(sample, 100))[:, 0]).max()
 
     monkeypatch.setattr(cells, "OVERSIZED", 1.3)
     split = largest()

@@ -14,14 +14,18 @@ OVERSIZED = 4  # times the mean
 # K-means costs the square of the number of cells, so each region of the space trains its own.
 REGION_CELLS = 512
 SAMPLE_PER_REGION = 256
-GRAPH_FROM = 3000  # cells; below this, comparing a sketch with every centroid is faster
 
 
 def cell_count(sentences: int) -> int:
-    """Cells stop growing at about 200 sketches, so that a query's cost does too."""
+    """Cells of 200 sketches, until finding a query's cells would cost more than searching them."""
     if sentences <= EXACT_UP_TO:
         return 1
-    return round(max(1.6 * math.sqrt(sentences), sentences / 200))
+    return round(np.clip(sentences / 200, 1.6 * math.sqrt(sentences), 5.5 * math.sqrt(sentences)))
+
+
+def sample_share(cells: int, sentences: int) -> float:
+    """Of the sketches, to train cells on."""
+    return min(1, max(0.3, cells * SAMPLE_PER_CELL / sentences))
 
 
 def region_count(cells: int) -> int:
@@ -35,7 +39,7 @@ def train_cells(sample: Floats, count: int) -> Floats:
     centroids = _k_means(sample, count)
     mean = len(sample) / count
     cells = []
-    for members in groups_of(homes := Router(centroids).homes(sample)):
+    for members in groups_of(homes := probes(sample, centroids, 1)[:, 0]):
         if len(members) > OVERSIZED * mean:
             cells.append(_k_means(sample[members], math.ceil(len(members) / mean)))
         else:
@@ -48,23 +52,14 @@ def crowding(sizes: Ints) -> float:
     return float(sizes @ sizes) / max(1, int(sizes.sum()))
 
 
-class Router:
-    def __init__(self, centroids: Floats) -> None:
-        count, dimensions = centroids.shape
-        self._index: faiss.Index = faiss.IndexFlatIP(dimensions)
-        if count >= GRAPH_FROM:
-            faiss.omp_set_num_threads(1)  # With more, each worker would build another graph.
-            self._index = graph = faiss.IndexHNSWFlat(dimensions, 16, faiss.METRIC_INNER_PRODUCT)
-            graph.hnsw.efSearch = PROBES
-        self._index.add(centroids)
+def probes(sketches: Floats, centroids: Floats, count: int = PROBES) -> Ints:
+    """The nearest cells of each sketch, nearest first.
 
-    def homes(self, sketches: Floats) -> Ints:
-        return self.probes(sketches, 1)[:, 0]
-
-    def probes(self, sketches: Floats, count: int = PROBES) -> Ints:
-        """The nearest cells of each sketch, nearest first."""
-        nearest: Ints = self._index.search(sketches, min(count, self._index.ntotal))[1]
-        return nearest
+    Exact, since centroids are all nearly equally far: an HNSW graph of them loses a fifth of pairs.
+    """
+    count = min(count, len(centroids))
+    nearest: Ints = faiss.knn(sketches, centroids, count, faiss.METRIC_INNER_PRODUCT)[1]
+    return nearest
 
 
 def _k_means(points: Floats, count: int) -> Floats:

@@ -1,7 +1,6 @@
 """Index: each new sketch goes to its home cell. A refresh trains new cells, and moves them all."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -71,7 +70,7 @@ def _train(job: Job, sentences: Sentences, sketches: list[str]) -> tuple[str, in
         share=regions * cells.SAMPLE_PER_REGION / sentences.count,
         live=live,
     )
-    share = min(1, wanted * cells.SAMPLE_PER_CELL / sentences.count)
+    share = cells.sample_share(wanted, sentences.count)
     samples = job.map(
         route,
         ({"file": file} for file in sketches),
@@ -111,14 +110,10 @@ def _measured(
 
 
 def probes_of(shards: Shards, cell_file: str, vectors: Ints, count: int) -> Ints:
-    if len(shards.table(cell_file)) == 1 or not len(vectors):
+    centroids = shards.columns(cell_file)["centroid"]
+    if len(centroids) == 1 or not len(vectors):
         return np.zeros((len(vectors), 1), dtype=np.int32)
-    return _router(shards, cell_file).probes(unit_rows(vectors), count)
-
-
-@lru_cache(maxsize=1)
-def _router(shards: Shards, cell_file: str) -> cells.Router:
-    return cells.Router(shards.columns(cell_file)["centroid"])
+    return cells.probes(unit_rows(vectors), centroids, count)
 
 
 def _sample(task: Task, file: str, share: float, live: list[str]) -> Columns:
