@@ -57,7 +57,8 @@ def trial(folder: Path, by_the_clock: bool) -> list[str]:
     ]
     options = ["--timezone", "Europe/Madrid", "--retry-delay", 0, "--port", parts.free_port()]
     write_jsonl(news / "a.jsonl", records[:10])
-    environment = os.environ | {"XDG_STATE_HOME": str(folder)}
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_API")}
+    environment["XDG_STATE_HOME"] = str(folder)
     with parts.started([*command, *options], log, env=environment) as schedule:
         wait_until(lambda: "Serving" in log.read_text() or schedule.poll())
         url, file = re.search(

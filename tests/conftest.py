@@ -1,3 +1,4 @@
+import contextvars
 import os
 import tempfile
 
@@ -41,17 +42,46 @@ def demo(tmp_path_factory):
     return run, result
 
 
-@pytest.fixture(scope="module")
-def mine(tmp_path_factory):
-    """Mines into a new folder. A module's runs share a server and a cluster, to save seconds."""
-    from parejas.cluster.local import local_cluster
+@pytest.fixture(scope="session")
+def _server():
+    """The settings of one Prefect server for all the tests, which saves seconds in each run."""
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL
+
     from parejas.flows.server import prefect_server
+
+    apart, server = contextvars.copy_context(), prefect_server()
+    apart.run(server.__enter__)
+    yield {own: apart.run(own.value) for own in (PREFECT_API_URL, PREFECT_API_AUTH_STRING)}
+    apart.run(server.__exit__, None, None, None)
+
+
+@pytest.fixture(scope="module")
+def on_server(_server):
+    """Flows report to that server, here and in child processes."""
+    from prefect.settings import temporary_settings
+
+    with temporary_settings(_server), pytest.MonkeyPatch.context() as patch:
+        for setting, value in _server.items():
+            patch.setenv(setting.name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def _cluster():
+    from parejas.cluster.local import local_cluster
+
+    with local_cluster(2) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def mine(tmp_path_factory, _cluster, on_server):
+    """Mines into a new folder, on a cluster that the tests share."""
 
     def run(corpora, out=None, **options):
         out = out or tmp_path_factory.mktemp("run")
-        where = {} if options.keys() & {"workers", "scheduler"} else {"client": cluster.client}
+        where = {} if options.keys() & {"workers", "scheduler"} else {"client": run.client}
         return out, parejas.mine(corpora, out, **{"progress": False} | where | options)
 
-    with local_cluster(2) as cluster, prefect_server():
-        run.client = cluster.client
-        yield run
+    run.client = _cluster.client
+    return run

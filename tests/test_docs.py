@@ -10,6 +10,8 @@ import pytest
 
 from tests.support import PAREJAS, ROOT
 
+pytestmark = pytest.mark.usefixtures("on_server")
+
 
 @pytest.mark.parametrize(
     "page", ["scoring", "evaluation", "fitting", "corpora", "exporting", "increments", "clusters"]

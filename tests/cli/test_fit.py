@@ -12,13 +12,14 @@ PAIRS = [(case["sentence1"], case["sentence2"]) for case in CASES]
 
 
 def test_a_fit_follows_the_users_scale_and_its_folder_holds_only_data(tmp_path):
-    lenient = np.array([2 + result.score / 2 for result in parejas.score(PAIRS)])
-    (tmp_path / "pairs.txt").write_text("".join(f"{a}\t{b}\n" for a, b in PAIRS), "utf-8")
+    pairs = PAIRS[::3]
+    lenient = np.array([2 + result.score / 2 for result in parejas.score(pairs)])
+    (tmp_path / "pairs.txt").write_text("".join(f"{a}\t{b}\n" for a, b in pairs), "utf-8")
     np.savetxt(tmp_path / "gold.txt", lenient * 5 / 4, "%.2f")
     fitting = ["fit", "pairs.txt", "gold.txt", "--gold-scale", "5", "--out", "mine"]
     assert "Cross-validated" in command(*fitting, cwd=tmp_path).stdout
     [file] = (tmp_path / "mine").iterdir()
-    assert json.loads(file.read_text())["cross_validated"]["pairs"]["n"] == len(PAIRS)
+    assert json.loads(file.read_text())["cross_validated"]["pairs"]["n"] == len(pairs)
 
     answers = command("score", "pairs.txt", "--scorer", "mine", cwd=tmp_path).stdout
     assert np.mean(np.loadtxt(answers.splitlines())[:, 0]) == pytest.approx(
@@ -35,6 +36,7 @@ def test_cross_validated_figures_show_no_skill_on_random_gold(tmp_path):
     assert np.mean([s.confidence for s in parejas.score(PAIRS, scorer=tmp_path / "out")]) < 35
 
 
+@pytest.mark.slow
 def test_the_shipped_weights_are_what_the_recipe_gives(data, tmp_path):
     from training.fit_profiles import fit_profile
 

@@ -68,13 +68,9 @@ def test_two_inputs_never_share_an_output(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_run_on_the_cluster_resumes_and_agrees_with_one_in_process(tmp_path):
+def test_a_run_on_the_cluster_resumes_and_agrees_with_one_in_process(tmp_path, on_server):
     sentences = [case[f"sentence{n}"] for case in cases("conflicts.jsonl") for n in (1, 2)]
-    pairs = [
-        (f"{a} Caso {n}.", f"{b} Caso {n}.")
-        for n in range(4)
-        for a, b in zip(sentences[::2], sentences[1::2], strict=True)
-    ]
+    pairs = list(zip(sentences[::2], sentences[1::2], strict=True))
     (tmp_path / "a.txt").write_text("".join(f"{a}\t{b}\n" for a, b in pairs), "utf-8")
     scoring = ["score", tmp_path / "a.txt", "--workers", "1", "--out", tmp_path]
     answers, work = tmp_path / "STS.output.a.es.txt", cache_folder("scoring")

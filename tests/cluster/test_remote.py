@@ -20,14 +20,13 @@ from distributed.comm import connect, listen
 
 import parejas
 from parejas import InputError, ParejasError
-from parejas.flows.server import prefect_server
 from tests import parts
 from tests.support import EXAMPLE, FIRE, PAREJAS, command, pairs_in, read_until, wait_until
 
 
 @pytest.fixture(scope="module")
-def places():
-    with parts.hosts(3) as own, prefect_server():
+def places(on_server):
+    with parts.hosts(3) as own:
         yield own
 
 

@@ -5,6 +5,8 @@ import pytest
 from benchmarks import faults
 from tests.support import example_records, write_jsonl
 
+pytestmark = pytest.mark.usefixtures("on_server")
+
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):

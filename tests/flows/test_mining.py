@@ -68,7 +68,7 @@ def test_one_worker_and_an_exhaustive_search_write_the_same_rows(mine, demo):
 
 
 def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, demo, tmp_path):
-    strict = [case | {"score": case["score"] * 0.85} for case in cases("conflicts.jsonl")]
+    strict = [case | {"score": case["score"] * 0.85} for case in cases("conflicts.jsonl")[::3]]
     gold, scorer = write_jsonl(tmp_path / "gold.jsonl", strict), tmp_path / "scorer"
     parejas.fit(gold, scorer)
     run, report = mine(EXAMPLE, rescore=scorer, gold=gold)

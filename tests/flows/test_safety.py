@@ -7,7 +7,6 @@ import socket
 import ssl
 import subprocess
 import sys
-from multiprocessing import resource_tracker
 
 import httpx
 import psutil
@@ -38,10 +37,16 @@ print(json.dumps({
 """
 
 
+@pytest.fixture
 def started_here():
-    """Without the tracker that training a model leaves in this process, in other tests."""
-    children = psutil.Process().children(recursive=True)
-    return [child for child in children if child.pid != resource_tracker._resource_tracker._pid]
+    """Gives the processes that the test has started, without those that other tests share."""
+    earlier = set(psutil.Process().children())
+
+    def new():
+        own = set(psutil.Process().children()) - earlier
+        return [*own, *(below for child in own for below in child.children(recursive=True))]
+
+    return new
 
 
 def listening(processes):
@@ -49,7 +54,7 @@ def listening(processes):
     return [c.laddr for c in connections if c.status == psutil.CONN_LISTEN]
 
 
-def test_the_cluster_listens_on_loopback_and_needs_our_key():
+def test_the_cluster_listens_on_loopback_and_needs_our_key(started_here):
     with local_cluster(1) as cluster:
         assert list(cluster.run("add", [lambda threads: threads + 1])) == [(0, 2)]
         addresses = listening(started_here())
@@ -80,7 +85,9 @@ def test_threads_never_outnumber_cores(wanted):
     assert 1 <= workers * threads <= os.cpu_count()
 
 
-def test_the_private_server_needs_our_password_and_a_profile_that_names_it_is_used(tmp_path):
+def test_the_private_server_needs_our_password_and_a_profile_that_names_it_is_used(
+    tmp_path, started_here
+):
     with prefect_server():
         url, password = PREFECT_API_URL.value(), PREFECT_API_AUTH_STRING.value()
         assert {address.ip for address in listening(started_here())} == {"127.0.0.1"}

@@ -62,7 +62,9 @@ def test_the_default_model_runs_close_to_fp32(export):
     assert len(export.revision) == 40
 
 
-def test_another_model_survives_a_killed_export_and_two_at_once(other_model, new_cache, tmp_path):
+def test_another_model_survives_a_killed_export_and_two_at_once(
+    other_model, new_cache, on_server, tmp_path
+):
     model, reference = other_model
     scoring = [PAREJAS, "score", ROOT / "examples/pares.tsv", "--model", model]
     with subprocess.Popen(scoring, stderr=subprocess.DEVNULL) as killed:

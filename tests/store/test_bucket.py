@@ -7,12 +7,12 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 from prefect import get_client
+from prefect.client.schemas.sorting import ArtifactSort, FlowRunSort, LogSort
 from s3fs import S3FileSystem
 
 import parejas
 from parejas import InputError, ParejasError
 from parejas.cluster.local import local_cluster
-from parejas.flows.server import prefect_server
 from parejas.store import lease
 from parejas.store.run import PAIRS_FILE, RunFolder
 from parejas.store.storage import Busy, storage_at
@@ -41,12 +41,13 @@ def keys(tmp_path_factory):
     S3FileSystem.clear_instance_cache()
 
 
-def test_a_run_in_s3_grows_mends_and_exports_and_shows_no_secret(keys, demo, tmp_path, capfd):
+def test_a_run_in_s3_grows_mends_and_exports_and_shows_no_secret(
+    keys, on_server, demo, tmp_path, capfd
+):
     first = write_jsonl(tmp_path / "first.jsonl", example_records()[:12])
     out, token = "s3://runs/news", "a-signed-token"
     with (
         local_cluster(2) as cluster,
-        prefect_server(),
         serving({f"/all.jsonl?key={token}": EXAMPLE.read_bytes()}) as site,
     ):
         parejas.mine(first, out, client=cluster.client)
@@ -56,7 +57,11 @@ def test_a_run_in_s3_grows_mends_and_exports_and_shows_no_secret(keys, demo, tmp
         report = parejas.mine(f"{site.url}/all.jsonl?key={token}", out, client=cluster.client)
         with get_client(sync_client=True) as prefect:
             recorded = repr(
-                [prefect.read_flow_runs(), prefect.read_logs(), prefect.read_artifacts()]
+                [
+                    prefect.read_flow_runs(sort=FlowRunSort.START_TIME_DESC),
+                    prefect.read_logs(sort=LogSort.TIMESTAMP_DESC),
+                    prefect.read_artifacts(sort=ArtifactSort.CREATED_DESC),
+                ]
             )
 
     assert "Made damaged files again: sketches" in report.increment.notes

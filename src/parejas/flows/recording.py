@@ -77,5 +77,11 @@ def in_flow[Result](name: str, call: Callable[[], Result], **shown: Any) -> Resu
     names = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY) for key in shown]
     run.__signature__ = inspect.Signature(names)  # type: ignore[attr-defined]
     recorded = flow(name=name, persist_result=False, validate_parameters=False)(run)
-    result: Result = recorded(**shown)
+    try:
+        result: Result = recorded(**shown)
+    except Exception as error:
+        # Ctrl-C while Prefect sets a task up makes Prefect itself fail, as it reports the crash.
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
     return result

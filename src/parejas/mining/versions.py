@@ -16,7 +16,8 @@ def settle(rows: Columns) -> tuple[Columns, int]:
     # to a key for both together.
     page = rows["key"] + rows["content"]
     unheld = ~old & ~stale & ~np.isin(rows["id"], rows["id"][old & rows["live"]])
-    order = np.where(old | np.isin(page, page[unheld]), rows["order"], 0)
+    news = unheld | ((rows["key"] != 0) & np.isin(page, page[unheld]))
+    order = np.where(old | news, rows["order"], 0)
     rows = _once_each(rows | {"live": rows["live"] & ~stale, "order": order})
     live = rows["live"].copy()
     rows["live"][live] = ~_replaced(rows_of(rows, live))
