@@ -23,8 +23,10 @@ from typing import Any
 import psutil
 import pyarrow.parquet as pq
 
+import parejas
 from benchmarks import corpus
 from benchmarks.harness import PAREJAS, show
+from parejas.report.figures import Report
 from tests import parts
 from tests.support import alive, read_until, wait_until
 
@@ -53,14 +55,11 @@ class Scene:
     folder: Path
     files: list[Path]
 
-    def prepare(self) -> None:
+    def prepare(self, mine: Callable[[list[Path], Path], Report]) -> None:
         self.pairs, self.seconds = [], []
         for count in (1, 2):
-            done = run("mine", *self.files[:count], "--out", self.folder / "clean")
-            assert done.returncode == 0, done.stderr
+            self.seconds.append(mine(self.files[:count], self.folder / "clean").seconds)
             self.pairs.append(rows(self.folder / "clean/pairs"))
-            lines = [line for line in done.stderr.splitlines() if line[:24].strip() in STAGES]
-            self.seconds.append({line[:24].strip(): float(line[24:-2]) for line in lines})
             shutil.copytree(self.folder / "clean", self.folder / f"after{count}")
         assert self.pairs[0] and self.pairs[0] != self.pairs[1]
 
@@ -202,7 +201,7 @@ def main() -> None:
             Path(folder),
             [corpus.write(Path(folder, f"{n}.jsonl"), own) for n, own in enumerate(halves)],
         )
-        scene.prepare()
+        scene.prepare(partial(parejas.mine, progress=False))
         show("Pairs of the clean run", " and then ".join(str(len(own)) for own in scene.pairs))
         trials: list[tuple[str, Callable[[], str]]] = [
             *(

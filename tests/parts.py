@@ -103,6 +103,7 @@ class Dask:
         self.address = f"tls://{places[0][0]}:{self.port}"
         parejas.certificates(folder / "keys")
         self.environment = os.environ | {"DASK_CONFIG": str(folder / "keys/client.yaml")}
+        self.environment["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "5s"
         self.start_scheduler()
 
     def _start(self, role, place, *arguments, **environment):

@@ -129,11 +129,11 @@ def test_scored_pairs_span_the_scale(run):
     ("training", "loss"),
     [
         ("positives", "MultipleNegativesRankingLoss"),
-        ("triplets", "MultipleNegativesRankingLoss"),
         ("scored", "CoSENTLoss"),
     ],
 )
 def test_each_training_export_trains_a_model_as_it_is(run, tmp_path, training, loss):
+    """The manual's example does so for triplets."""
     from benchmarks.training import trained
 
     parejas.export(run, tmp_path / "hub", format="huggingface", training=training)

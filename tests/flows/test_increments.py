@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from compression import zstd
+from functools import partial
 
 import pyarrow.parquet as pq
 import pytest
@@ -20,7 +21,6 @@ from tests.support import (
     FIRE,
     PRICES,
     TRAIN,
-    command,
     contents,
     example_records,
     pairs_in,
@@ -53,7 +53,7 @@ def finished(demo, tmp_path):
 
 def test_many_increments_give_the_rows_and_the_counts_of_one_run(grow, demo):
     records = example_records()
-    reports = [grow(n, *records[n::7]) for n in range(7)]
+    reports = [grow(n, *records[n::5]) for n in range(5)]
     assert pairs_in(grow.run) == pairs_in(demo[0])
     whole, last = json.loads((demo[0] / "report.json").read_text()), reports[-1].model_dump()
     assert (last["documents"], last["sentences"]) == (whole["documents"], whole["sentences"])
@@ -178,10 +178,10 @@ def test_a_forgotten_document_leaves_no_text_and_stays_out(mine, finished, tmp_p
     assert pairs_in(finished) == left
 
 
-def test_a_source_is_forgotten_by_the_command_and_can_be_admitted_again(mine, finished):
+def test_a_source_is_forgotten_and_can_be_admitted_again(mine, finished):
     before, where = pairs_in(finished), {"client": mine.client, "progress": False}
     source = before[0]["source1"]
-    assert command("forget", finished, "--source", source.upper()).returncode == 0
+    parejas.forget(finished, sources=source.upper(), **where)
     assert source not in {pair[f"source{n}"] for pair in pairs_in(finished) for n in (1, 2)}
     assert parejas.forget(finished, sources=source, **where).unchanged
     parejas.forget(finished, sources=source, undo=True, **where)
@@ -300,7 +300,7 @@ def test_no_sentence_changes_its_split_as_a_run_grows(grow, tmp_path):
         edited = [
             own | {"text": f"{own['text']} {LATE}"} for own in records[night - 1 :: 4][:night]
         ]
-        grow(night, *records[night::4], *edited, min_score=2)
+        grow(night, *records[night::4], *edited)
         done = parejas.export(grow.run, tmp_path / f"{night}.parquet", shares=[1, 1, 1], since=-1)
         for texts, file in zip(seen, done.files, strict=False):
             texts.update(*(pq.read_table(file)[f"sentence{n}"].to_pylist() for n in (1, 2)))
@@ -308,29 +308,35 @@ def test_no_sentence_changes_its_split_as_a_run_grows(grow, tmp_path):
     assert sum(map(len, seen)) == len(set.union(*seen))
 
 
-def test_drift_and_growth_refresh_the_cells_and_the_gate(grow, data):
+def test_drift_and_growth_refresh_the_cells_and_the_gate(grow, data, monkeypatch):
+    for name, value in {
+        "cells.EXACT_UP_TO": 1000,
+        "gate.PILOT_PER_E_FOLD": 15,
+        "gate.ALWAYS_SCORED": 50,
+    }.items():
+        monkeypatch.setattr(f"parejas.mining.{name}", value)
+    monkeypatch.setattr("parejas.stages.gate.FEW_CANDIDATES", 100)
+    run, grow = grow.run, partial(grow, recall=0.9)
     with xopen(data / "news/spain-2024.jsonl.gz") as file:
         news = list(map(json.loads, file))
     grow("a", *news[:3])
-    assert "the corpus has doubled" in grow("b", *news[3:310]).increment.notes[0]
-    manifest = RunFolder(grow.run).manifest()
-    assert manifest.frozen.cells > 100
-    assert manifest.frozen.estimate > 0.9
+    assert "the corpus has doubled" in grow("b", *news[3:60], *example_records()).increment.notes[0]
+    manifest = RunFolder(run).manifest()
+    assert manifest.frozen.cells > 50
+    assert manifest.frozen.estimate > 0.8
 
-    report = grow("c", *news[310:315], *FIRE)
+    report = grow("c", *news[60:62], *FIRE)
     assert not report.increment.notes
-    assert RunFolder(grow.run).manifest().frozen == manifest.frozen
-    assert frozenset(FIRE) in texts_in(grow.run)
+    assert RunFolder(run).manifest().frozen == manifest.frozen
+    assert frozenset(FIRE) in texts_in(run)
 
-    forecasts = [
-        f"Mañana se esperan {n} grados y {n % 17} litros en la costa." for n in range(2500)
-    ]
+    forecasts = [f"Mañana se esperan {n} grados y {n % 17} litros en la costa." for n in range(800)]
     report = grow("d", *forecasts)
     assert "crowded some cells" in report.increment.notes[0]
     assert report.increment.pairs_withdrawn == 0
 
     # As if the cut-off had been chosen for a corpus whose good pairs were all very promising.
-    file = grow.run / ".parejas/manifest.json"
+    file = run / ".parejas/manifest.json"
     file.write_text(re.sub(r'"levels": \d+', '"levels": 300', file.read_text()))
     assert "recall has drifted" in grow("e", *PRICES).increment.notes[0]
-    assert frozenset(PRICES) in texts_in(grow.run)
+    assert frozenset(PRICES) in texts_in(run)

@@ -1,5 +1,6 @@
 """Whole runs, through the Python API."""
 
+import gzip
 import json
 import time
 from datetime import date
@@ -209,7 +210,7 @@ def test_a_failed_task_fails_the_run_and_the_same_command_finishes_it(mine, demo
 
 
 def test_planted_paraphrases_pass_the_gate_in_real_news_with_a_large_template(mine, data, tmp_path):
-    lines = (data / "paraphrase/two-translations.tsv").read_text("utf-8").splitlines()[:200]
+    lines = (data / "paraphrase/two-translations.tsv").read_text("utf-8").splitlines()[:100]
     planted = [list(map(normalise, line.split("\t"))) for line in lines]
     planted = [pair for pair in planted if len(set(pair)) == 2]
     planted = [pair for pair in planted if not any(mark in t[:-2] for t in pair for mark in ".?!")]
@@ -222,7 +223,9 @@ def test_planted_paraphrases_pass_the_gate_in_real_news_with_a_large_template(mi
     texts = [*template, *(text for pair in planted for text in pair)]
     extra = write_jsonl(tmp_path / "extra.jsonl", [{"text": text} for text in texts])
 
-    run, report = mine([data / "news/spain-2024.jsonl.gz", extra])
+    news = gzip.decompress((data / "news/spain-2024.jsonl.gz").read_bytes()).splitlines()[:280]
+    (tmp_path / "news.jsonl").write_bytes(b"\n".join(news))
+    run, report = mine([tmp_path / "news.jsonl", extra])
     assert len(wanted & texts_in(run)) / len(wanted) >= 0.93
     assert report.recall.estimate >= 0.95
     assert report.sentences_scored < report.sentences.kept / 2

@@ -6,7 +6,7 @@ import pytest
 
 import parejas
 from parejas.planning import sampling
-from tests.support import EXAMPLE, command, contents
+from tests.support import EXAMPLE, command, contents, read, sentences_in
 
 
 def test_a_dry_run_writes_nothing_and_its_ranges_hold_the_real_run(demo, tmp_path):
@@ -34,7 +34,7 @@ def test_a_large_file_is_estimated_from_its_start(data, tmp_path, monkeypatch, n
     monkeypatch.setattr(sampling, "SPOT_BYTES", 10_000)
     packed = (data / "news/spain-2024.jsonl.gz").read_bytes()
     (tmp_path / name).write_bytes(packed if name.endswith(".gz") else gzip.decompress(packed))
-    real = sum(1 for _ in parejas.sentences(tmp_path / name, progress=False))
+    real = sum(len(sentences_in(document.text)) for document in read(tmp_path / name)[::4]) * 4
     assert parejas.plan(tmp_path / name, tmp_path / "run").sentences == pytest.approx(
         real, rel=0.25
     )

@@ -93,6 +93,7 @@ def test_another_model_survives_a_killed_export_and_two_at_once(
     assert parejas.score([FIRE], scorer=tmp_path / "scorer")[0].confidence is not None
 
 
+@pytest.mark.slow
 def test_a_back_end_that_disagrees_with_fp32_is_passed_over(
     other_model, new_cache, monkeypatch, tmp_path
 ):

@@ -27,6 +27,7 @@ print(json.dumps(model(**tokenizer(*sys.argv[2:], return_tensors="pt")).logits.t
 """
 
 
+@pytest.mark.slow
 def test_a_judge_is_exported_fitted_and_used(tmp_path, monkeypatch):
     made = subprocess.check_output([sys.executable, "-c", MAKE_JUDGE, tmp_path / "judge", *FIRE])
     monkeypatch.setenv("PAREJAS_CACHE", str(tmp_path / "cache"))

@@ -17,8 +17,8 @@ from parejas.errors import InputError, ParejasError
 from parejas.version import build
 
 POLL_SECONDS = 2
-FETCH_SECONDS = 30
-FEWEST_SLOTS = 4  # A cluster that scales on demand may have no worker yet.
+FETCH_SECONDS = 10
+ASSUMED_WORKERS = 4  # A cluster that scales on demand may have no worker yet.
 
 
 class Cluster:
@@ -39,7 +39,7 @@ class Cluster:
         return self._connect()
 
     def slots(self) -> int:
-        return max(FEWEST_SLOTS, len(self._workers()))
+        return len(self._workers()) or ASSUMED_WORKERS
 
     def prepare(self, call: Callable[[int], object]) -> None:
         """Have every worker start on `call`, such as loading the model, before it is needed."""

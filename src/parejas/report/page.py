@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -17,7 +18,8 @@ BANDS = {
 }
 
 
-def _page(name: str, **values: object) -> str:
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("parejas.report", "."),
         autoescape=True,
@@ -31,7 +33,11 @@ def _page(name: str, **values: object) -> str:
     templates.tests["web_address"] = lambda url: (
         str(url).lower().startswith(("http://", "https://"))
     )
-    return templates.get_template(f"{name}.html.jinja").render(values)
+    return templates
+
+
+def _page(name: str, **values: object) -> str:
+    return _templates().get_template(f"{name}.html.jinja").render(values)
 
 
 def render_evaluation(evaluation: Evaluation) -> str:
