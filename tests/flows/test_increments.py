@@ -311,7 +311,7 @@ def test_no_sentence_changes_its_split_as_a_run_grows(grow, tmp_path):
 def test_drift_and_growth_refresh_the_cells_and_the_gate(grow, data, monkeypatch):
     for name, value in {
         "cells.EXACT_UP_TO": 1000,
-        "gate.PILOT_PER_E_FOLD": 15,
+        "gate.PILOT_PER_E_FOLD": 100,
         "gate.ALWAYS_SCORED": 50,
     }.items():
         monkeypatch.setattr(f"parejas.mining.{name}", value)
