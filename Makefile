@@ -13,7 +13,7 @@ demo: .venv/installed
 	$(BIN)/parejas mine examples/noticias.jsonl --out $(OUT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

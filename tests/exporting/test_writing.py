@@ -132,6 +132,7 @@ def test_scored_pairs_span_the_scale(run):
         ("scored", "CoSENTLoss"),
     ],
 )
+@pytest.mark.slow
 def test_each_training_export_trains_a_model_as_it_is(run, tmp_path, training, loss):
     """The manual's example does so for triplets."""
     from benchmarks.training import trained

@@ -62,6 +62,7 @@ def test_the_default_model_runs_close_to_fp32(export):
     assert len(export.revision) == 40
 
 
+@pytest.mark.slow
 def test_another_model_survives_a_killed_export_and_two_at_once(
     other_model, new_cache, on_server, tmp_path
 ):

@@ -20,7 +20,8 @@ def cell_count(sentences: int) -> int:
     """Cells of 200 sketches, until finding a query's cells would cost more than searching them."""
     if sentences <= EXACT_UP_TO:
         return 1
-    return round(np.clip(sentences / 200, 1.6 * math.sqrt(sentences), 5.5 * math.sqrt(sentences)))
+    root = math.sqrt(sentences)
+    return round(min(max(sentences / 200, 1.6 * root), 5.5 * root))
 
 
 def sample_share(cells: int, sentences: int) -> float:
