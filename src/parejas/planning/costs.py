@@ -1,5 +1,6 @@
 """What a sentence costs, as `benchmarks.scale` and `benchmarks.speed` measure it."""
 
+import math
 from typing import NamedTuple
 
 from parejas.cluster.local import WORKER_MEMORY
@@ -10,7 +11,8 @@ DISTINCT = 0.9  # of the sentences that pass the filters
 START_SECONDS = 10
 # Seconds of one core.
 READING = 50e-6
-SEARCH = 450e-6  # sketch, shuffle and search
+SEARCH = 200e-6  # sketch, shuffle and search, in a small run
+SEARCH_GROWTH = 0.25e-6  # more, times the square root of the run's sentences
 UPKEEP = 12e-6  # for each sentence that the run has already
 ENCODING: Span = (25e-6, 170e-6)  # for a character, with and without int8 instructions
 # At a minimum score of 3. Each point less multiplies both.
@@ -21,7 +23,7 @@ EXHAUSTIVE = 6  # times the cost of encoding each sentence once
 # Bytes.
 STATE = 480
 TEXT_COPIES = 2.5  # documents, their spares, and sentences
-WORKING = 2500
+WORKING = 1400
 DRIVER_MEMORY = 1 << 29
 
 
@@ -39,7 +41,8 @@ class Size(NamedTuple):
         return float(PER_POINT ** (3 - self.min_score))
 
     def core_seconds(self) -> Span:
-        plain = self.sentences * (self.reading + SEARCH) + self.stored * UPKEEP
+        search = SEARCH + SEARCH_GROWTH * math.sqrt(self.sentences + self.stored)
+        plain = self.sentences * (self.reading + search) + self.stored * UPKEEP
         low, high = (
             plain + self.sentences * self.characters * speed * self._encoded(share)
             for speed, share in zip(self.encoding, ENCODED, strict=True)
