@@ -7,7 +7,7 @@ from datetime import date
 
 import pytest
 from prefect import get_client
-from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter, FlowRunFilterId
 from prefect.client.schemas.sorting import FlowRunSort
 
 import parejas
@@ -109,6 +109,16 @@ def test_an_evaluation_runs_as_a_flow(mine, tmp_path):
     assert evaluation.mean_pearson == pytest.approx(1)
     assert latest_flow_run().parameters == {"files": [str(tmp_path / "gold.txt")] * 2}
     assert latest_flow_run().state.is_completed()
+
+
+def test_prefect_shows_the_progress_of_a_stage_and_the_summary(mine, spread, monkeypatch):
+    monkeypatch.setattr("parejas.flows.recording.UPDATE_SECONDS", 0)
+    mine(spread)
+    own = ArtifactFilter(flow_run_id={"any_": [latest_flow_run().id]})
+    with get_client(sync_client=True) as client:
+        shown = {a.description: a.data for a in client.read_artifacts(artifact_filter=own)}
+    assert shown["score"] == 100
+    assert "2 scoring 3 or more" in str(shown["The run after this increment"])
 
 
 def test_mine_and_score_agree(demo):

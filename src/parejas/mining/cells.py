@@ -29,6 +29,11 @@ def sample_share(cells: int, sentences: int) -> float:
     return min(1, max(0.3, cells * SAMPLE_PER_CELL / sentences))
 
 
+def probe_count(cells: int) -> int:
+    """Among more cells, a close neighbour's is further down the list."""
+    return round(PROBES * math.sqrt(max(1, cells / 3500)))
+
+
 def region_count(cells: int) -> int:
     return max(1, cells // REGION_CELLS)
 
@@ -53,12 +58,12 @@ def crowding(sizes: Ints) -> float:
     return float(sizes @ sizes) / max(1, int(sizes.sum()))
 
 
-def probes(sketches: Floats, centroids: Floats, count: int = PROBES) -> Ints:
+def probes(sketches: Floats, centroids: Floats, count: int | None = None) -> Ints:
     """The nearest cells of each sketch, nearest first.
 
     Exact, since centroids are all nearly equally far: an HNSW graph of them loses a fifth of pairs.
     """
-    count = min(count, len(centroids))
+    count = min(count or probe_count(len(centroids)), len(centroids))
     nearest: Ints = faiss.knn(sketches, centroids, count, faiss.METRIC_INNER_PRODUCT)[1]
     return nearest
 

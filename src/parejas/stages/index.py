@@ -109,7 +109,7 @@ def _measured(
     return Index(segments, cell_file, count, crowding, refreshed)
 
 
-def probes_of(shards: Shards, cell_file: str, vectors: Ints, count: int) -> Ints:
+def probes_of(shards: Shards, cell_file: str, vectors: Ints, count: int | None = None) -> Ints:
     centroids = shards.columns(cell_file)["centroid"]
     if len(centroids) == 1 or not len(vectors):
         return np.zeros((len(vectors), 1), dtype=np.int32)

@@ -9,7 +9,6 @@ import numpy as np
 
 from parejas.arrays import Columns, rows_of, stacked
 from parejas.ids import pair_ids
-from parejas.mining import cells
 from parejas.mining.kinds import LARGE_TEMPLATE
 from parejas.mining.neighbours import Reach, search
 from parejas.mining.promise import LEVELS
@@ -149,7 +148,7 @@ def search_queries(
         return rows_of(own, np.flatnonzero(own["asks"])[start:stop])
 
     queries = stacked([asking(*part) for part in parts])
-    queries["probes"] = probes_of(task.shards, cell_file, queries["vector"], cells.PROBES)
+    queries["probes"] = probes_of(task.shards, cell_file, queries["vector"])
     # The nearest files first: their neighbours raise the bars for the rest.
     order = sorted(range(len(members)), key=lambda number: abs(number - parts[0][0]))
     found = search(queries, map(table, order), Restrictions(**restrictions), Reach(**reach))
