@@ -9,10 +9,10 @@ from typing import Any
 
 from benchmarks.harness import ROOT, SPAIN, Run, mine_into, show
 from parejas.arrays import rows_of
-from parejas.exporting.finished import FinishedRun
 from parejas.mining.kinds import wording
 from parejas.similarity.scorer import load_scorer
 from parejas.stages.candidates import Context
+from parejas.stages.finished import FinishedRun
 from parejas.stages.select import select_pairs
 from parejas.stages.task import Task, Workplace
 from parejas.store import tables
@@ -31,7 +31,7 @@ def reference_run(corpus: Path) -> Run:
 def reference_pairs(corpus: Path, min_score: float) -> list[Pair]:
     """What the reference would have written at a higher minimum, without scoring it all again."""
     folder = RunFolder(reference_run(corpus).folder)
-    run = FinishedRun(folder, folder.manifest())
+    run = FinishedRun(folder, folder.manifest(), print)
     task, places = Task(Workplace(run.shards, load_scorer("fast"), 1)), run.manifest.files("places")
     hits = run.shards.joined(run.manifest.files("scores"), tables.SCORES)
     hits = rows_of(hits, hits["score"] >= min_score)

@@ -5,15 +5,15 @@ from typing import get_type_hints
 import pytest
 
 from parejas import InputError
-from parejas.api import Options
-from parejas.settings import Settings, load_settings
+from parejas.api.mining import Options
+from parejas.settings import Settings
 from tests.support import ROOT, command
 
 EXAMPLE_CONFIG = ROOT / "config" / "parejas.toml"
 
 
 def test_the_example_file_holds_the_defaults():
-    assert load_settings(EXAMPLE_CONFIG, {}) == Settings()
+    assert Settings.load({}, EXAMPLE_CONFIG) == Settings()
 
 
 def test_every_setting_is_in_the_example_file_the_api_and_the_command():
@@ -26,7 +26,7 @@ def test_every_setting_is_in_the_example_file_the_api_and_the_command():
 
 def test_options_override_the_file(tmp_path):
     (tmp_path / "a.toml").write_text("min_score = 2\nrecall = 0.9\n", "utf-8-sig")
-    assert load_settings(tmp_path / "a.toml", {"recall": 0.8}) == Settings(min_score=2, recall=0.8)
+    assert Settings.load({"recall": 0.8}, tmp_path / "a.toml") == Settings(min_score=2, recall=0.8)
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_options_override_the_file(tmp_path):
 def test_a_bad_setting_is_named_with_its_line(tmp_path, line, message):
     (tmp_path / "a.toml").write_text(f"recall = 0.9\n{line}\n")
     with pytest.raises(InputError, match=f"a.toml.*{message}"):
-        load_settings(tmp_path / "a.toml", {})
+        Settings.load({}, tmp_path / "a.toml")

@@ -1,22 +1,11 @@
 """Mines Spanish sentence pairs, scored from 0 to 4 for similarity."""
 
 from parejas import telemetry
-from parejas.api import (
-    certificates,
-    clean,
-    collect,
-    download,
-    evaluate,
-    export,
-    fit,
-    forget,
-    mine,
-    plan,
-    schedule,
-    score,
-    score_files,
-    sentences,
-)
+from parejas.api.corpora import collect, download, sentences
+from parejas.api.exporting import export
+from parejas.api.labels import labels_aggregate, labels_export, sample
+from parejas.api.mining import certificates, clean, forget, mine, plan, schedule
+from parejas.api.scoring import evaluate, fit, score, score_files
 from parejas.errors import InputError, ParejasError
 from parejas.version import __version__
 
@@ -32,8 +21,11 @@ __all__ = [
     "export",
     "fit",
     "forget",
+    "labels_aggregate",
+    "labels_export",
     "mine",
     "plan",
+    "sample",
     "schedule",
     "score",
     "score_files",

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from parejas.arrays import Ints
 
 
 def text_id(text: str) -> int:
     return xxh3_64_intdigest(text.encode())
+
+
+def content_id(*parts: object) -> str:
+    """As users see it. With a seed among its parts, it also serves as a lot."""
+    return xxh3_64_hexdigest("\t".join(map(str, parts)).encode())
 
 
 def source_id(name: str) -> int:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -17,10 +17,34 @@ PROFILES = ("fast", "accurate", "lexical")
 WORKER_WAIT = 600.0
 
 
-class Settings(BaseModel):
-    """`config/parejas.toml` explains each one."""
+class Checked(BaseModel):
+    """What a user asks of a command."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def load(cls, overrides: Mapping[str, Any], config: Path | None = None) -> Self:
+        """The defaults, under the TOML file's values, under `overrides`."""
+        text = read_text(config) if config else ""
+        try:
+            return cls(**(tomllib.loads(text) | dict(overrides)))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{config} is not valid TOML: {error}.") from None
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            where = "" if name in overrides else f"{config}, line {_line_of(name, text)}: "
+            if problem["type"] != "extra_forbidden":
+                cause = f"{name} cannot be {problem['input']!r}. {problem['msg']}."
+            elif close := difflib.get_close_matches(name.lower(), cls.model_fields, n=1):
+                cause = f"There is no setting {name}. Did you mean {close[0]}?"
+            else:
+                cause = f"There is no setting {name}. These exist: {', '.join(cls.model_fields)}."
+            raise InputError(where + cause) from None
+
+
+class Settings(Checked):
+    """`config/parejas.toml` explains each one."""
 
     scorer: str = Field("fast", min_length=1)
     model: str | None = Field(None, min_length=1)
@@ -57,26 +81,6 @@ class Settings(BaseModel):
         return self.model_copy(
             update={name: str(path.absolute()) for name, path in folders.items() if path.is_dir()}
         )
-
-
-def load_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:
-    """The defaults, under the file's values, under `overrides`."""
-    text = read_text(config) if config else ""
-    try:
-        return Settings(**(tomllib.loads(text) | dict(overrides)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{config} is not valid TOML: {error}.") from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0])
-        where = "" if name in overrides else f"{config}, line {_line_of(name, text)}: "
-        if problem["type"] != "extra_forbidden":
-            cause = f"{name} cannot be {problem['input']!r}. {problem['msg']}."
-        elif close := difflib.get_close_matches(name.lower(), Settings.model_fields, n=1):
-            cause = f"There is no setting {name}. Did you mean {close[0]}?"
-        else:
-            cause = f"There is no setting {name}. These exist: {', '.join(Settings.model_fields)}."
-        raise InputError(where + cause) from None
 
 
 def _line_of(name: str, toml: str) -> int:

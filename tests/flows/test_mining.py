@@ -12,9 +12,9 @@ from prefect.client.schemas.sorting import FlowRunSort
 
 import parejas
 from parejas.corpus.cleaning import normalise
-from parejas.exporting.finished import FinishedRun
 from parejas.mining.kinds import pair_kind
 from parejas.similarity.export import sample_sentences
+from parejas.stages.finished import FinishedRun
 from parejas.store import tables
 from parejas.store.run import RunFolder
 from tests.support import (
@@ -82,7 +82,7 @@ def test_a_run_rescores_with_a_fitted_scorer_and_reports_it_against_gold(mine, d
     )
     assert len(first) > len(written)
     # Rescoring comes before selection, so it counts among all the pairs that first reached 3.
-    stored = FinishedRun(folder := RunFolder(run), folder.manifest())
+    stored = FinishedRun(folder := RunFolder(run), folder.manifest(), print)
     scored = stored.shards.joined(stored.manifest.files("scores"), tables.SCORES)
     sides = (stored.texts(scored[side][scored["score"] >= 3]) for side in ("first", "second"))
     rescored = parejas.score(zip(*sides, strict=True), scorer=scorer)

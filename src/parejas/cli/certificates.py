@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from parejas import api
+import parejas
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,4 +14,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(**options: Any) -> None:
-    print(*api.certificates(**options), sep="\n")
+    print(*parejas.certificates(**options), sep="\n")

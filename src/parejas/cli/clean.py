@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from parejas import api
+import parejas
 from parejas.cli.mine import add_cluster, show_report
 
 
@@ -13,4 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(folder: str, **options: Any) -> None:
-    show_report(api.clean(folder, **options), folder)
+    show_report(parejas.clean(folder, **options), folder)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from parejas import api
+import parejas
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(**options: Any) -> None:
-    result = api.collect(**options)
+    result = parejas.collect(**options)
     for reason, count in result.skipped.most_common():
         print(f"Skipped {count:,}: {reason}", file=sys.stderr)
     if result.waiting:

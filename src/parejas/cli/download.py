@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from parejas import api
+import parejas
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,4 +16,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(**options: Any) -> None:
-    print(*api.download(**options), sep="\n")
+    print(*parejas.download(**options), sep="\n")

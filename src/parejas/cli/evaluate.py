@@ -3,7 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from parejas import api
+import parejas
+from parejas.cli.output import aligned, figure
 from parejas.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,23 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(files: list[str], as_json: bool = False, **options: Any) -> None:
     if len(files) % 2:
         raise InputError(f"{files[-1]} has no partner. Give the files in twos: GOLD SYSTEM.")
-    evaluation = api.evaluate(zip(files[::2], files[1::2], strict=True), **options)
+    evaluation = parejas.evaluate(zip(files[::2], files[1::2], strict=True), **options)
     if as_json:
         print(evaluation.model_dump_json(indent=1, exclude={"sets": {"__all__": {"points"}}}))
     else:
         print("\n".join(table(evaluation)))
-
-
-def figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.4f}"
-
-
-def aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(len(rows[0]))]
-    return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=False)])
-        for row in rows
-    ]
 
 
 def table(evaluation: Evaluation) -> list[str]:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from parejas import api
+import parejas
 from parejas.cli.mine import KINDS
 
 
@@ -32,13 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kinds", "--kind", nargs="+", action="extend", choices=KINDS)
     add("--sources", "--source", nargs="+", action="extend", metavar="NAME", help="on both sides")
     add("--exclude", action="append", metavar="FILE", help="drop its sentences and near-copies")
+    add("--keep-sampled", action="store_true", help="train on what parejas sample has drawn too")
     add("--since", type=int, metavar="N", help="what was added and withdrawn after increment N")
     add("--count", type=int, metavar="N", help="draw N pairs at random")
     add("--seed", type=int, metavar="N", help="of the draw (default 0)")
 
 
 def run(folder: str, licences: list[tuple[str, str]] | None = None, **options: Any) -> None:
-    result = api.export(folder, licences=dict(licences or []), **options)
+    result = parejas.export(folder, licences=dict(licences or []), **options)
     for note in result.pairs.notes("pairs"):
         print(note, file=sys.stderr)
     for split, count in result.rows.items():

@@ -3,8 +3,9 @@
 import argparse
 from typing import Any
 
-from parejas import api
-from parejas.cli.evaluate import add_scale, aligned, figure
+import parejas
+from parejas.cli.evaluate import add_scale
+from parejas.cli.output import aligned, figure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(**options: Any) -> None:
     rows = [["Cross-validated", "Pairs", "Pearson", "MAE", "Right side of 3"]]
-    for name, figures in api.fit(**options).cross_validated.items():
+    for name, figures in parejas.fit(**options).cross_validated.items():
         measures = (figure(figures[key]) for key in ("pearson", "mae", "agree_on_3"))
         rows.append([name, f"{figures['n']:,.0f}", *measures])
     print("\n".join(aligned(rows)))

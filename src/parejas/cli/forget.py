@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from parejas import api
+import parejas
 from parejas.cli.mine import add_cluster, show_report
 
 
@@ -18,4 +18,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(folder: str, **options: Any) -> None:
-    show_report(api.forget(folder, **options), folder)
+    show_report(parejas.forget(folder, **options), folder)

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from parejas.cli import (
     certificates,
@@ -15,7 +16,9 @@ from parejas.cli import (
     export,
     fit,
     forget,
+    labels,
     mine,
+    sample,
     schedule,
     score,
     sentences,
@@ -25,17 +28,13 @@ from parejas.version import __version__
 
 COMMANDS = (
     *(mine, sentences, export, forget, clean, schedule, certificates),
-    *(score, evaluate, fit, collect, download),
+    *(score, evaluate, fit, collect, download, sample, labels),
 )
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        prog="parejas", description="Mine Spanish sentence pairs, scored 0-4 for similarity."
-    )
-    parser.add_argument("--version", action="version", version=f"parejas {__version__}")
+def _add_commands(parser: argparse.ArgumentParser, modules: Sequence[ModuleType]) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in COMMANDS:
+    for module in modules:
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],
             help=module.__doc__,
@@ -43,8 +42,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
             allow_abbrev=False,
             argument_default=argparse.SUPPRESS,  # The API and the settings hold the defaults.
         )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        if hasattr(module, "COMMANDS"):
+            _add_commands(command, module.COMMANDS)
+        else:
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="parejas", description="Mine Spanish sentence pairs, scored 0-4 for similarity."
+    )
+    parser.add_argument("--version", action="version", version=f"parejas {__version__}")
+    _add_commands(parser, COMMANDS)
     options = vars(parser.parse_args(arguments))
     if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduled job may have an ASCII locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from parejas import api
+import parejas
 from parejas.cli.evaluate import add_scale
 from parejas.cli.sentences import add_corpora
 
@@ -55,9 +55,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 def run(out: str, dry_run: bool = False, **options: Any) -> None:
     if dry_run:
-        show(api.plan(out=out, **options).summary())
+        show(parejas.plan(out=out, **options).summary())
     else:
-        show_report(api.mine(out=out, **options), out)
+        show_report(parejas.mine(out=out, **options), out)
 
 
 def show_report(report: Report, out: str) -> None:

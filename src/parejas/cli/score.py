@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from parejas import api
+import parejas
 from parejas.cli.mine import add_cluster
 
 
@@ -26,5 +26,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(**options: Any) -> None:
-    for path in api.score_files(**options):
+    for path in parejas.score_files(**options):
         print(path)

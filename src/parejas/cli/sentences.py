@@ -4,14 +4,15 @@ import argparse
 import sys
 from typing import Any
 
-from parejas import api
+import parejas
+from parejas.api.arguments import Fields
 
 
 def add_corpora(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="+", metavar="CORPUS", help="a file, folder, glob or URL")
     parser.add_argument("--config", metavar="FILE", help="TOML settings, which options override")
     fields = parser.add_argument_group("a table's fields, where their names are not the usual ones")
-    for field in api.Fields.__annotations__:
+    for field in Fields.__annotations__:
         fields.add_argument(f"--{field.replace('_', '-')}", metavar="NAME")
 
 
@@ -21,4 +22,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(**options: Any) -> None:
-    sys.stdout.writelines(f"{sentence}\n" for sentence in api.sentences(**options))
+    sys.stdout.writelines(f"{sentence}\n" for sentence in parejas.sentences(**options))

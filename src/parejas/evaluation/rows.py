@@ -4,7 +4,7 @@ import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -27,6 +27,7 @@ _SPREADSHEETS = (".xlsx", ".xls", ".ods")
 # What a spreadsheet makes of a cell with a quotation mark. No sentence is written that way.
 _ESCAPED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 _NUMBER = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?", re.ASCII)
+_GUARDED = frozenset(["'=", "'+", "'-", "'@"])
 _DECIMAL_COMMA = re.compile(r"\s*\d,\d+\s*")
 
 
@@ -59,15 +60,22 @@ class RowFile:
         return self._csv() if self.format == "csv" else self._tabs()
 
     def require_fit(self, row: Row, header: Row, usual: Row) -> None:
+        if misfit := self.misfit(row, header, usual):
+            raise InputError(f"{self.where(row)}: {misfit}.")
+
+    def misfit(self, row: Row, header: Row, usual: Row) -> str:
         """A separator inside a sentence or a number would shift the cells after it."""
+        if len(row.cells) <= len(header.cells):
+            return ""
         extra = max(filled(row), default=0) >= len(header.cells)
         # Some programs end every row with a separator, but one row that does so has been shifted.
-        padded = len(row.cells) > max(len(header.cells), len(usual.cells)) and bool(filled(row))
+        padded = len(row.cells) > len(usual.cells) and bool(filled(row))
         if extra or (padded and self.format == "csv"):
-            raise InputError(
-                f"{self.where(row)}: {len(row.cells)} cells under a header of {len(header.cells)}. "
-                "Put quotation marks around a sentence or number that holds the separator."
+            return (
+                f"{len(row.cells)} cells under a header of {len(header.cells)}. "
+                "Put quotation marks around a sentence or number that holds the separator"
             )
+        return ""
 
     def sample(self) -> list[Row]:
         """The first rows that hold something."""
@@ -98,7 +106,7 @@ class RowFile:
                 else cell
                 for cell in line.split("\t")
             )
-            yield Row(number, dict(enumerate(plain)))
+            yield _row(number, plain)
 
     def _separator(self) -> str:
         """The one that gives the largest share of rows the same number of cells."""
@@ -124,7 +132,7 @@ class RowFile:
             for cells in reader:
                 if reader.line_num > start and any(self._holds_rows(c, len(cells)) for c in cells):
                     raise csv.Error("a quoted cell takes in the rows below it")
-                yield Row(start, dict(enumerate(cells)))
+                yield _row(start, cells)
                 start = reader.line_num + 1
         except csv.Error as error:
             raise InputError(
@@ -158,6 +166,11 @@ class RowFile:
     def _parquet(self) -> Iterator[Row]:
         records = (record for batch in self.batches() for record in batch.to_pylist())
         return itertools.starmap(Row, enumerate(records, 1))
+
+
+def _row(line: int, cells: Iterable[str]) -> Row:
+    """Without the apostrophe that keeps a spreadsheet from taking a text for a formula."""
+    return Row(line, {i: c[1:] if c[:2] in _GUARDED else c for i, c in enumerate(cells)})
 
 
 def _is_quoted(cell: str) -> bool:

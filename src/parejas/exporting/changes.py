@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from parejas.arrays import Flags, Ints
 from parejas.errors import InputError
-from parejas.exporting.finished import FinishedRun, ids_in
 from parejas.ids import as_hex
+from parejas.stages.finished import FinishedRun, ids_in
 from parejas.store import tables
 
 

@@ -9,10 +9,11 @@ from parejas.arrays import Flags, Ints
 from parejas.errors import InputError
 from parejas.exporting.changes import Changes
 from parejas.exporting.exclusion import Exclusion
-from parejas.exporting.finished import FinishedRun, ids_in
 from parejas.exporting.request import Request
 from parejas.exporting.splits import CROSSING, splits_of
 from parejas.ids import pair_ids, source_id
+from parejas.stages.finished import FinishedRun, ids_in
+from parejas.store.sampled import sampled_sentences
 
 
 class Choice:
@@ -21,7 +22,12 @@ class Choice:
     def __init__(self, run: FinishedRun, request: Request) -> None:
         _require_mined(run, request)
         self.run, self.request = run, request
-        self.exclusion = Exclusion(request.exclude)
+        self._exclusions = {
+            "an excluded sentence, or a near-copy of one": Exclusion(request.exclude),
+            "a sampled sentence, or a near-copy of one": Exclusion(
+                sentences=_sampled(run, request)
+            ),
+        }
         self.sources = [source_id(name) for name in request.sources]
         self.splits = splits_of(run, request.shares) if request.splits else None
         split = self.splits.of_pairs(run.pairs) if self.splits else [0] * len(run.pairs)
@@ -43,14 +49,18 @@ class Choice:
         if self.sources:
             sides = [[source_id(s) in self.sources for s in self[f"source{n}"]] for n in (1, 2)]
             self.keep(np.all(sides, axis=0), "another source")
-        if request.exclude:
-            sides = [list(map(self.exclusion.covers, self[f"sentence{n}"])) for n in (1, 2)]
-            self.keep(~np.any(sides, axis=0), "an excluded sentence, or a near-copy of one")
+        for reason, exclusion in self._exclusions.items():
+            if exclusion:
+                sides = [list(map(exclusion.covers, self[f"sentence{n}"])) for n in (1, 2)]
+                self.keep(~np.any(sides, axis=0), reason)
         self.keep(self["split"] != CROSSING, "its two sides are in different splits")
 
     def __getitem__(self, column: str) -> Ints:
         values: Ints = self.pairs[column].to_numpy()
         return values
+
+    def excludes(self, sentence: str) -> bool:
+        return any(exclusion.covers(sentence) for exclusion in self._exclusions.values())
 
     def keep(self, kept: Flags | np.bool_, reason: str) -> None:
         before = len(self.pairs)
@@ -64,6 +74,15 @@ class Choice:
     def draw(self, count: int) -> None:
         ranks = self.lots(ids_in(self.pairs, "pair_id")).argsort().argsort()
         self.keep(ranks < count, "not drawn")
+
+
+def _sampled(run: FinishedRun, request: Request) -> list[str]:
+    """People label these, so a model that was trained on them could not be tested on them."""
+    for_training = request.training or request.splits or request.format == "huggingface"
+    if request.keep_sampled or not for_training:
+        return []
+    ids = sampled_sentences(run.folder)
+    return run.texts(ids[run.shards.holds(run.provenance.sentences, ids)])
 
 
 def _require_mined(run: FinishedRun, request: Request) -> None:

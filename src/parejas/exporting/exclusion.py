@@ -15,22 +15,27 @@ from parejas.similarity.words import shipped_idf
 
 
 class Exclusion:
-    def __init__(self, files: Iterable[str]) -> None:
+    def __init__(self, files: Iterable[str] = (), sentences: Iterable[str] = ()) -> None:
         self._by_word: dict[str, set[str]] = defaultdict(set)
         self._by_rare_word: dict[str, set[str]] = defaultdict(set)
+        excluded = set(sentences)
         for file in files:
             texts = {text for text in _texts(Path(file).expanduser()) if wording(text).words[1:]}
             if not texts:
                 raise InputError(f"{file} holds no sentence to exclude.")
-            for text in texts:
-                for word in wording(text).words:
-                    self._by_word[word].add(text)
-                for word in _rarest(text):
-                    self._by_rare_word[word].add(text)
+            excluded |= texts
+        for text in excluded:
+            for word in wording(text).words:
+                self._by_word[word].add(text)
+            for word in _rarest(text):
+                self._by_rare_word[word].add(text)
         self.covers = cache(self._covers)
 
+    def __bool__(self) -> bool:
+        return bool(self._by_word)
+
     def _covers(self, sentence: str) -> bool:
-        if not self._by_word:
+        if not self:
             return False
         words = set(wording(sentence).words)
         near = [self._by_word.get(word, ()) for word in _rarest(sentence)]

@@ -22,6 +22,7 @@ class Request(BaseModel):
     kinds: list[Kind] = []
     sources: list[str] = []
     exclude: list[str] = []
+    keep_sampled: bool = False
     count: int | None = Field(None, ge=1)
     seed: int = Field(0, ge=0, lt=2**63)
     splits: bool = False

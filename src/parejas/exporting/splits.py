@@ -15,11 +15,11 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
 from parejas.errors import InputError
-from parejas.exporting.finished import FinishedRun, ids_in
 from parejas.ids import pair_ids
+from parejas.stages.finished import FinishedRun, ids_in
 from parejas.store import tables
 from parejas.store.shards import as_columns, write_arrow
-from parejas.store.spares import read_either, write_both
+from parejas.store.spares import packed, read_either, write_both
 
 NAMES = ("train", "dev", "test")
 CROSSING, UNDEALT = -1, -2
@@ -50,7 +50,7 @@ class Splits:
     def packed(self) -> bytes:
         write_arrow(sink := pa.BufferOutputStream(), tables.SPLITS, self.given)
         content = json.dumps(self.shares.tolist()).encode() + b"\n" + sink.getvalue().to_pybytes()
-        return zstd.compress(content, options={zstd.CompressionParameter.checksum_flag: 1})
+        return packed(content)
 
     @classmethod
     def unpacked(cls, data: bytes) -> Splits:

@@ -5,21 +5,16 @@ sentence, inside its split, which the run's scorer scores here.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import faiss
 import numpy as np
 import pyarrow as pa
 
 from parejas.arrays import Flags, Floats, Ints, groups_of, rank_in_run
-from parejas.errors import InputError
 from parejas.exporting.choosing import Choice
-from parejas.exporting.finished import ids_in
 from parejas.ids import pair_ids
 from parejas.mining.kinds import pair_kind
-from parejas.settings import Settings
-from parejas.similarity.scorer import Scorer, blocks, index_pairs
-from parejas.stages.recipe import changes, model_changes, recipe_of, scorers_of
+from parejas.stages.finished import ids_in
 
 POOL = 200_000  # sentences of a split to search, so that time grows with the anchors alone
 NEIGHBOURS = 64
@@ -122,30 +117,14 @@ class Trainer:
                 zip(texts, choice["sentence1"][rows], choice["sentence2"][rows], strict=True)
             )
             if all(pair_kind(text, own) == "paraphrase" for own in pair)
-            and not choice.exclusion.covers(text)
+            and not choice.excludes(text)
         ]
         return rows[kept], ids[kept], [texts[position] for position in kept]
 
     def _scores(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         if pairs:
             self._say(f"Scoring {len(pairs):,} more pairs")
-        parts = (
-            self._scorer.score(*index_pairs(b), self._threads)[0] for b in blocks(pairs, 20_000)
-        )
-        return np.concatenate([np.empty(0), *parts])
-
-    @cached_property
-    def _scorer(self) -> Scorer:
-        settings, manifest = Settings(**self._run.settings), self._run.manifest
-        scorers = scorers_of(settings, self._say)
-        found = changes(manifest.recipe, recipe_of(settings, manifest.recipe["against"]))
-        found |= model_changes(manifest.scorers, scorers)
-        if reasons := [reason for reason, stage in found.items() if stage.endswith("score")]:
-            raise InputError(
-                f"This export would mix the scores of two scorers: {reasons[0]}. Run the "
-                "parejas mine command again, with --rebuild."
-            )
-        return scorers[-1]
+        return self._run.scorer.scores_of(pairs, self._threads) if pairs else np.empty(0)
 
 
 def _first(keys: Ints) -> Flags:

@@ -13,12 +13,13 @@ from parejas.arrays import Ints
 from parejas.errors import InputError
 from parejas.exporting.card import card
 from parejas.exporting.choosing import Choice
-from parejas.exporting.finished import FinishedRun
 from parejas.exporting.formats import files_for, format_for
 from parejas.exporting.request import Request
 from parejas.exporting.splits import NAMES, keep_splits
 from parejas.report.figures import Step
-from parejas.store.atomic import require_folder, whole
+from parejas.stages.finished import FinishedRun
+from parejas.store.atomic import whole
+from parejas.store.files import require_free
 from parejas.store.run import RunFolder
 
 Say = Callable[[str], None]
@@ -38,7 +39,7 @@ def export_run(
 ) -> Exported:
     folder = RunFolder(where)
     with folder.reading() as manifest:
-        return _export(FinishedRun(folder, manifest), out, request, threads, say)
+        return _export(FinishedRun(folder, manifest, say), out, request, threads, say)
 
 
 def _export(run: FinishedRun, out: Path, request: Request, threads: int, say: Say) -> Exported:
@@ -79,13 +80,9 @@ def _export(run: FinishedRun, out: Path, request: Request, threads: int, say: Sa
 def _require_free(targets: Iterable[Path], run: FinishedRun, overwrite: bool) -> None:
     own = {Path(str(place)).resolve() for place in (run.folder.storage / "pairs", run.folder.state)}
     for target in targets:
-        require_folder(target.parent)
         if own.intersection(target.resolve().parents):
             raise InputError(f"{target} is among the run's own files. Give --out another place.")
-        if target.is_dir():
-            raise InputError(f"{target} is a folder, and the export needs a file there.")
-        if target.exists() and not overwrite:
-            raise InputError(f"{target} exists. Give --out a new name, or add --overwrite.")
+        require_free([target], overwrite)
 
 
 def _table(choice: Choice, threads: int, say: Say) -> tuple[pa.Table, set[str]]:

@@ -2,12 +2,10 @@
 
 import math
 from collections import defaultdict
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parejas.evaluation.figures import Evaluation
 from parejas.report.figures import SHOWN_INCREMENTS, Report
+from parejas.report.templates import filled_in
 
 BANDS = {
     4: "The same meaning",
@@ -18,30 +16,8 @@ BANDS = {
 }
 
 
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("parejas.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["figure"] = "{:,}".format
-    templates.filters["decimal"] = lambda value: "–" if value is None else f"{value:.3f}"
-    # Any other scheme, such as javascript:, would let a corpus act in the reader's browser.
-    templates.tests["web_address"] = lambda url: (
-        str(url).lower().startswith(("http://", "https://"))
-    )
-    return templates
-
-
-def _page(name: str, **values: object) -> str:
-    return _templates().get_template(f"{name}.html.jinja").render(values)
-
-
 def render_evaluation(evaluation: Evaluation) -> str:
-    return _page("evaluation", e=evaluation)
+    return filled_in("evaluation.html", e=evaluation)
 
 
 def render(report: Report) -> str:
@@ -50,6 +26,11 @@ def render(report: Report) -> str:
         examples[math.floor(example["score"] + 0.5)].append(example)
     tallest = math.log1p(max(report.histogram)) or 1
     heights = [math.log1p(count) / tallest for count in report.histogram]
-    return _page(
-        "report", r=report, bands=BANDS, examples=examples, heights=heights, shown=SHOWN_INCREMENTS
+    return filled_in(
+        "report.html",
+        r=report,
+        bands=BANDS,
+        examples=examples,
+        heights=heights,
+        shown=SHOWN_INCREMENTS,
     )

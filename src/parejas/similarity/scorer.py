@@ -119,6 +119,10 @@ class Scorer:
         scores = self.calibration.scores(features).round(3)
         return scores, self.calibration.confidences(features, familiar)
 
+    def scores_of(self, pairs: Iterable[tuple[str, str]], threads: int) -> Floats:
+        parts = (self.score(*index_pairs(block), threads)[0] for block in blocks(pairs, 20_000))
+        return np.concatenate([np.empty(0), *parts])
+
 
 @lru_cache(maxsize=8)
 def _export_like(export: Export, model: str, judge: bool) -> Export:

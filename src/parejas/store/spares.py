@@ -18,6 +18,11 @@ def spare_of(name: str) -> str:
     return f"spares/{name}.zst" if name.startswith("shards/") else f"spares/{name}"
 
 
+def packed(content: bytes) -> bytes:
+    """Compressed with a checksum, so that damage shows when it is read."""
+    return zstd.compress(content, options={zstd.CompressionParameter.checksum_flag: 1})
+
+
 def write_both(storage: Storage, name: str, data: bytes) -> None:
     for copy in (name, spare_of(name)):
         if storage.read(copy) != data:

@@ -1,5 +1,6 @@
-"""The tables of a run's last increment, as an export reads them."""
+"""The tables of a run's last increment, as exports and samples read them."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,10 +8,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from parejas.arrays import Columns, Floats, Ints, rows_of, run_starts, stacked, unit_rows
+from parejas.errors import InputError
 from parejas.ids import from_hex
 from parejas.settings import Settings
+from parejas.similarity.scorer import Scorer
 from parejas.stages.job import restrictions_of
 from parejas.stages.provenance import Provenance
+from parejas.stages.recipe import changes, model_changes, recipe_of, scorers_of
 from parejas.stages.select import family_of
 from parejas.store.manifest import Manifest
 from parejas.store.run import RunFolder
@@ -21,7 +25,8 @@ def ids_in(pairs: pa.Table, column: str) -> Ints:
 
 
 class FinishedRun:
-    def __init__(self, folder: RunFolder, manifest: Manifest) -> None:
+    def __init__(self, folder: RunFolder, manifest: Manifest, say: Callable[[str], None]) -> None:
+        self._say = say
         self.folder, self.manifest, self.shards = folder, manifest, folder.shards
         self.settings = manifest.settings
         self.increment = manifest.increments[-1].number
@@ -62,6 +67,20 @@ class FinishedRun:
         wanted = ("id", "document", "source_id")
         buckets = self.provenance.occurrences_of(self.shards)
         return stacked([{n: own[n][run_starts(own["id"])] for n in wanted} for own in buckets])
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """The one that gave the pairs their scores."""
+        settings, manifest = Settings(**self.settings), self.manifest
+        scorers = scorers_of(settings, self._say)
+        found = changes(manifest.recipe, recipe_of(settings, manifest.recipe["against"]))
+        found |= model_changes(manifest.scorers, scorers)
+        if reasons := [reason for reason, stage in found.items() if stage.endswith("score")]:
+            raise InputError(
+                f"This would mix the scores of two scorers: {reasons[0]}. Run the "
+                "parejas mine command again, with --rebuild."
+            )
+        return scorers[-1]
 
     def family_of(self, sentences: Ints) -> Ints:
         return family_of(self.shards, self.file("families"), sentences)

@@ -1,0 +1,1 @@
+"""The Python API. Heavy libraries load only when a function is called."""

@@ -1,0 +1,51 @@
+"""The call that writes a run in other forms."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+
+from parejas.api.arguments import Where, as_names, as_paths
+
+if TYPE_CHECKING:
+    from parejas.exporting.writing import Exported
+
+
+class Choices(TypedDict, total=False):
+    """The fields of `parejas.exporting.request.Request`."""
+
+    format: Literal["parquet", "jsonl", "csv", "semeval", "huggingface"]
+    training: Literal["positives", "scored", "triplets"]
+    min_score: float
+    max_score: float
+    min_confidence: float
+    kinds: str | Iterable[str]
+    sources: str | Iterable[str]
+    exclude: Where | Iterable[Where]
+    keep_sampled: bool
+    count: int
+    seed: int
+    splits: bool
+    shares: list[float]
+    licences: dict[str, str]
+    overwrite: bool
+    since: int | None
+
+
+def export(
+    run: Where, out: Where, *, progress: bool = True, **choices: Unpack[Choices]
+) -> Exported:
+    """Write a finished run's pairs to `out` in another form, without mining again."""
+    from dask.system import CPU_COUNT
+
+    from parejas.errors import InputError
+    from parejas.exporting.request import checked_request
+    from parejas.exporting.writing import export_run
+    from parejas.progress import Progress
+
+    given: dict[str, Any] = dict(choices)
+    for name in given.keys() & {"kinds", "sources", "exclude"}:
+        given[name] = as_names(given[name])
+    request = checked_request(given)
+    if "://" in os.fspath(out):
+        raise InputError("An export is written to this machine's disk. Give --out a path.")
+    return export_run(run, as_paths(out)[0], request, CPU_COUNT, Progress(progress).say)

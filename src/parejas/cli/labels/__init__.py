@@ -1,0 +1,5 @@
+"""Write batches for annotators, and aggregate their votes."""
+
+from parejas.cli.labels import aggregate, export
+
+COMMANDS = (export, aggregate)

@@ -1,0 +1,33 @@
+"""What several commands print."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.4f}"
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(len(rows[0]))]
+    return [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=False)])
+        for row in rows
+    ]
+
+
+def add_table_output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="FILE", help=".csv, .tsv, .jsonl or .parquet (default standard output)")
+    add("--overwrite", action="store_true", help="replace that file if it exists")
+
+
+def show_table(table: pa.Table, out: str | None) -> None:
+    """Print the name of its file, or else the table."""
+    from parejas.store.files import tab_lines
+
+    sys.stdout.writelines(f"{line}\n" for line in ([out] if out else tab_lines(table)))

@@ -1,0 +1,67 @@
+"""Reads a table by what its columns hold, under any of their usual names."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from parejas.corpus.formats.fields import column_name
+from parejas.errors import InputError
+from parejas.evaluation.pairs import MAX_TITLE_ROWS
+from parejas.evaluation.problems import Problems
+from parejas.evaluation.rows import Row, RowFile, filled, narrowest
+
+Names = dict[str, Any]  # the key of each column's cells, by its `column_name`
+Roles = Mapping[str, str]  # each role's usual names, best first, with spaces between them
+
+
+class Table:
+    """`is_header` tells the header from a title above it. A table may have neither."""
+
+    def __init__(self, rows: RowFile, is_header: Callable[[Names], bool]) -> None:
+        self.rows = rows
+        sample = self.rows.sample()
+        if self.rows.format in ("txt", "tsv") and all(len(row.cells) == 1 for row in sample):
+            other = RowFile(rows.path, "csv", rows.name)  # It was saved with another separator.
+            self.rows, sample = other, other.sample()
+        self.header: Row | None = None
+        self.spellings = {key: key for row in sample for key in row.cells if self.rows.named}
+        for position, row in enumerate([] if self.rows.named else sample[: MAX_TITLE_ROWS + 1]):
+            if is_header(_names(row.cells)):
+                self.header, self.spellings, sample = row, row.cells, sample[position + 1 :]
+                break
+        if not sample:
+            raise InputError(f"{rows.name} has a header and no rows.")
+        self.sample, self.names = sample, _names(self.spellings)
+
+    def keys(self, roles: Roles) -> dict[str, Any]:
+        """The key of each role that has a column."""
+        return {role: key for role in roles if (key := key_of(self.names, roles[role])) is not None}
+
+    def lacking(self, what: str, cure: str) -> InputError:
+        """It shows no cells but the header's, since they may be workers' ids."""
+        found = " | ".join(map(str, self.spellings.values()))[:1000]
+        return InputError(
+            f"{self.rows.name} has no {what}. {cure}" + (f" It has: {found}" if found else "")
+        )
+
+    def filled_rows(self, problems: Problems) -> Iterator[tuple[str, dict[Any, str]]]:
+        """Each row's place, and the text of its cells that hold something."""
+        usual = narrowest(self.sample)
+        for row in self.rows:
+            cells = filled(row)
+            if not cells or row.line < self.sample[0].line:
+                continue
+            if self.header and row.cells == self.header.cells:  # Files that were joined.
+                continue
+            where = self.rows.where(row)
+            if self.header and (misfit := self.rows.misfit(row, self.header, usual)):
+                problems.add(where, misfit)
+            else:
+                yield where, {key: str(cell).strip() for key, cell in cells.items()}
+
+
+def key_of(names: Names, usual: str) -> Any:
+    return next((names[name] for name in usual.split() if name in names), None)
+
+
+def _names(cells: Mapping[Any, Any]) -> Names:
+    return {column_name(name): key for key, name in reversed(cells.items())}

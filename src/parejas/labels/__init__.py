@@ -1,0 +1,1 @@
+"""Crowd-labelled datasets: sampling, annotation batches, aggregation and agreement."""

@@ -1,0 +1,111 @@
+"""`parejas labels export`: from items to the files of an annotation batch."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from parejas.errors import InputError
+from parejas.ids import content_id
+from parejas.labels import key, label_studio, mturk
+from parejas.labels.items import read_controls, read_items
+from parejas.labels.key import Entry, Key
+from parejas.labels.schemes import SCHEMES
+from parejas.lexical.relations import part_of_speech
+from parejas.report.templates import filled_in
+from parejas.settings import Checked
+from parejas.store.atomic import write_text
+from parejas.store.files import require_free
+
+UPLOADS = ("instructions.html", *mturk.FILES, *label_studio.FILES)
+
+
+class Request(Checked):
+    task: Literal["similarity", "entailment"] | None = None
+    votes: int | None = Field(None, ge=1, le=100)
+    per_page: int = Field(10, ge=2, le=100)
+    gold_scale: Literal[4, 5] = 4
+    seed: int = 0
+    overwrite: bool = False
+
+
+@dataclass(frozen=True)
+class Batch:
+    task: str
+    items: int
+    controls: int
+    pages: int
+    votes: int
+    files: list[Path]
+
+
+def export_batch(
+    files: list[Path], gold: list[Path], out: Path, request: Request, say: Callable[[str], None]
+) -> Batch:
+    items, scheme = read_items(files, SCHEMES[request.task] if request.task else None)
+    if not items:
+        raise InputError("Name at least one file of items.")
+    asked, controls = (
+        {item.texts for item in items},
+        read_controls(gold, scheme, request.gold_scale),
+    )
+    usable = [control for control in controls if control.texts not in asked]
+    if len(usable) < len(controls):
+        say(f"{len(controls) - len(usable):,} gold pairs are among the items, and are no controls.")
+    if gold and not usable:
+        raise InputError("Every gold pair is among the items. Controls have to be other pairs.")
+    if not gold:
+        say("The batch has no controls, so careless work will not show. --controls adds them.")
+
+    def shuffled(entries: Iterator[Entry]) -> list[Entry]:
+        return sorted(entries, key=lambda entry: entry.token)
+
+    entries = shuffled(Entry.of(item, request.seed) for item in items)
+    tests = shuffled(Entry.of(control, request.seed) for control in usable)
+    pages = -(-len(entries) // (request.per_page - bool(tests)))
+    batch = Key(
+        task=scheme.name,
+        votes=request.votes or scheme.votes,
+        per_page=request.per_page,
+        entries=entries + tests[:pages],
+    )
+    texts = {key.FILE: batch.model_dump_json(indent=1)} | platform_files(batch)
+    require_free((out / name for name in texts), request.overwrite)
+    written = write_files(out, texts)
+    return Batch(scheme.name, len(items), len(tests[:pages]), pages, batch.votes, written)
+
+
+def platform_files(batch: Key) -> dict[str, str]:
+    """The text of each, by its name."""
+    # A control without a part of speech would stand out among items that have one.
+    tagged = all(entry.item.tags1 and entry.item.tags2 for entry in batch.entries)
+
+    def shown(entry: Entry) -> tuple[str, str, str]:
+        sides = [(entry.item.text1, entry.item.tags1), (entry.item.text2, entry.item.tags2)]
+        one, two = (f"{text} ({part_of_speech(tags)})" if tagged else text for text, tags in sides)
+        return (entry.token, two, one) if entry.swapped else (entry.token, one, two)
+
+    pages = [list(map(shown, page)) for page in _pages(batch)]
+    instructions = filled_in("instructions.html", "parejas.labels", scheme=batch.scheme)
+    page = f'<!doctype html>\n<meta charset="utf-8">\n{instructions}'
+    texts = page, *mturk.files(pages, batch), *label_studio.files(pages, batch, instructions)
+    return dict(zip(UPLOADS, texts, strict=True))
+
+
+def write_files(out: Path, texts: Mapping[str, str]) -> list[Path]:
+    for name, text in texts.items():
+        write_text(out / name, text)
+    return [out / name for name in texts]
+
+
+def _pages(batch: Key) -> Iterator[list[Entry]]:
+    """Of even length, each with one control in a place of its own."""
+    items = [entry for entry in batch.entries if not entry.item.control]
+    controls = [entry for entry in batch.entries if entry.item.control]
+    count = -(-len(items) // (batch.per_page - bool(controls)))
+    for number, control in zip(range(count), cycle(controls or [None])):
+        page = items[number::count] + ([control] if control else [])
+        yield sorted(page, key=lambda entry: content_id(number, entry.token))

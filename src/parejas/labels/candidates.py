@@ -1,0 +1,116 @@
+"""Finds pairs for a sample across the whole scale, where a run keeps only the top of it.
+
+One half is found by the run's models. The other is found by shared words alone, so that a pair
+which those models overlook can still be drawn.
+"""
+
+import faiss
+import numpy as np
+from scipy.sparse import csr_array
+
+from parejas.arrays import Columns, Ints, rank_in_run, rows_of, stacked
+from parejas.ids import pair_ids
+from parejas.similarity.words import folded_words, shipped_idf
+from parejas.stages.finished import FinishedRun, ids_in
+
+POOL = 200_000  # sentences to search, so that time does not grow with the run
+SKETCH_RANKS = (1, 1, 2, 8, 30)  # From nearly the same to one topic.
+COMMON = 300  # A word in more of the pool's sentences is not searched for.
+BLOCK = 4000
+
+
+class Pool:
+    """Some of a run's sentences. A candidate is two positions among them."""
+
+    def __init__(self, run: FinishedRun, seed: int) -> None:
+        self._run, self._seed = run, seed
+        known = run.sentences
+        paired = np.concatenate([ids_in(run.pairs, f"sentence{n}_id") for n in (1, 2)])
+        # Whole documents that have a partner come first: at random, few pairs would be close.
+        linked = np.concatenate([ids_in(run.pairs, f"document{n}_id") for n in (1, 2)])
+        best_pairs = np.argsort(self.lots(ids_in(run.pairs, "pair_id")))[: POOL // 8]
+        paired = paired.reshape(2, -1)[:, best_pairs]
+        later = ~np.isin(known["id"], paired), ~np.isin(known["document"], linked)
+        order = np.lexsort((self.lots(known["document"]), later[1], later[0]))
+        own = rows_of(known, np.sort(order[:POOL]))
+        self.ids, self.documents, self.sources = own["id"], own["document"], own["source_id"]
+        self.texts = run.texts(self.ids)
+        self.families = run.family_of(self.ids)
+        self._paired = np.searchsorted(self.ids, paired.T)
+        self._paired_scores = run.pairs["score"].to_numpy()[best_pairs]
+
+    def lots(self, ids: Ints) -> Ints:
+        return pair_ids(ids, np.full(len(ids), self._seed, dtype=np.uint64))
+
+    def by_model(self, anchors: int) -> Columns:
+        """With the `score` of those that the run has scored."""
+        chosen = self._evenly(anchors)
+        sketches = self._run.sketches(self.ids)
+        count = min(max(SKETCH_RANKS) + 1, len(sketches))
+        near = faiss.knn(sketches[chosen], sketches, count)[1]
+        ranks = np.minimum(np.resize(SKETCH_RANKS, len(chosen)), count - 1)
+        neighbours = np.column_stack([chosen, near[np.arange(len(chosen)), ranks]])
+        mined = self._found(self._paired, "run") | {"score": self._paired_scores}
+        others = [self._found(neighbours, "sketch"), self._at_random(chosen[::3], 1)]
+        return self._usable(stacked([mined, *others]))
+
+    def by_words(self, anchors: int) -> Columns:
+        """With the `cosine` of the rarer words' TF-IDF."""
+        vectors, chosen = self._tf_idf(), self._evenly(len(self.ids))
+        by_word, parts = vectors.T.tocsr(), [self._at_random(chosen[:anchors], 2)]
+        for start in range(0, len(chosen), BLOCK):
+            cosines = (vectors[chosen[start : start + BLOCK]] @ by_word).tocoo()
+            # Any sentence has a neighbour on its topic, and few have one that is much closer.
+            close = cosines.data > (0.15 if start < anchors else 0.4)
+            first, second = chosen[start + cosines.row[close]], cosines.col[close]
+            found = self._found(np.column_stack([first, second]), "words")
+            found = self._usable(found | {"cosine": cosines.data[close]})
+            order = np.lexsort((-found["cosine"], found["pair"][:, 0]))
+            parts.append(rows_of(found, order[rank_in_run(found["pair"][order, 0]) < 2]))
+        return self._usable(stacked(parts))
+
+    def _evenly(self, count: int) -> Ints:
+        """Sentences from each source in turn."""
+        lots = self.lots(self.ids)
+        order = np.lexsort((lots, self.sources))
+        return order[np.lexsort((lots[order], rank_in_run(self.sources[order])))][:count]
+
+    def _at_random(self, chosen: Ints, salt: int) -> Columns:
+        partners = np.random.default_rng([self._seed, salt]).permutation(chosen)
+        return self._found(np.column_stack([chosen, partners]), "random")
+
+    def _found(self, pairs: Ints, how: str) -> Columns:
+        return {
+            "pair": pairs,
+            "id": pair_ids(*self.ids[pairs].T),
+            "found_by": np.full(len(pairs), how, dtype="U6"),
+            "score": np.full(len(pairs), np.nan),
+            "cosine": np.zeros(len(pairs), dtype=np.float32),
+        }
+
+    def _usable(self, found: Columns) -> Columns:
+        """Each once, and not from one document or one set of near-copies, unless it was mined."""
+        first, second = found["pair"].T
+        apart = (self.documents[first] != self.documents[second]) | self._run.settings[
+            "same_document"
+        ]
+        apart &= self.families[first] != self.families[second]
+        found = rows_of(found, apart | (found["found_by"] == "run"))
+        return rows_of(found, np.unique(found["id"], return_index=True)[1])
+
+    def _tf_idf(self) -> csr_array:
+        """Rows of length one, less their common words, which would make the product dense."""
+        columns: dict[str, int] = {}
+        rows = [
+            [columns.setdefault(word, len(columns)) for word in dict.fromkeys(folded_words(text))]
+            for text in self.texts
+        ]
+        words = np.fromiter((word for row in rows for word in row), dtype=np.int32)
+        starts = np.cumsum([0, *map(len, rows)])
+        weights = np.array(list(map(shipped_idf().__getitem__, columns)), dtype=np.float32)[words]
+        owners = np.repeat(np.arange(len(rows)), np.diff(starts))
+        weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
+        weights[np.bincount(words)[words] > COMMON] = 0
+        vectors = csr_array((weights, words, starts), (len(rows), len(columns)))
+        vectors.eliminate_zeros()
+        return vectors

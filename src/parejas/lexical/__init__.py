@@ -1,0 +1,1 @@
+"""Lexical entailment: PPDB, entailment benchmarks, the classifier, and phrase tables."""

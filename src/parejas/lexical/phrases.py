@@ -1,0 +1,102 @@
+"""Reads pairs of phrases, with or without their labels."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from parejas.corpus.cleaning import normalise
+from parejas.errors import InputError
+from parejas.evaluation.columns import Names, Table, key_of
+from parejas.evaluation.pairs import MAX_TITLE_ROWS
+from parejas.evaluation.problems import Problems
+from parejas.evaluation.rows import RowFile, filled
+from parejas.lexical.relations import RELATIONS, relation_named
+
+MAX_CHARACTERS = 200
+ROLES = {
+    "first": "phrase1 phrasea word1 worda frase1 palabra1 text1 phrase text premise source",
+    "second": "phrase2 phraseb word2 wordb frase2 palabra2 text2 paraphrase hypothesis target",
+    "label": "label majoritylabel gold relation etiqueta relacion",
+    "tags1": "tags1 tag1 pos1",
+    "tags2": "tags2 tag2 pos2",
+    "split": "split particion",
+}
+_ARTICLES = frozenset(["a", "an", "the", "el", "la", "los", "las", "un", "una", "unos", "unas"])
+
+
+class PhrasePair(NamedTuple):
+    first: str
+    second: str
+    tags1: str = ""
+    tags2: str = ""
+    label: str = ""
+    split: str = ""
+
+    def swapped(self) -> PhrasePair:
+        """Without its label."""
+        return PhrasePair(self.second, self.first, self.tags2, self.tags1)
+
+    @property
+    def key(self) -> frozenset[str]:
+        """What a pair shares with its reverse."""
+        return frozenset((self.first.lower(), self.second.lower()))
+
+
+def bare(phrase: str) -> list[str]:
+    """Its words in lower case, without articles or punctuation, unless it has nothing else."""
+    words = re.findall(r"'s\b|\w+(?:[-.]\w+)*", phrase.lower()) or [phrase]
+    return [word for word in words if word not in _ARTICLES] or words
+
+
+def fault_of(first: str, second: str) -> str:
+    if not first or not second:
+        return f"the {'second' if first else 'first'} phrase is missing"
+    if max(len(first), len(second)) > MAX_CHARACTERS:
+        return f"a phrase passes the limit of {MAX_CHARACTERS} characters"
+    return ""
+
+
+def checked_pairs(pairs: Iterable[object]) -> list[PhrasePair]:
+    """From a program: two phrases, and perhaps the tags of each."""
+    checked = []
+    for number, pair in enumerate(pairs, 1):
+        texts = (
+            list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | dict) else []
+        )
+        if len(texts) not in (2, 4) or not all(isinstance(text, str) for text in texts):
+            raise InputError(f"Pair {number}: expected two phrases, and got {pair!r:.80}.")
+        checked.append(PhrasePair(*map(normalise, texts)))
+        if fault := fault_of(*checked[-1][:2]):
+            raise InputError(f"Pair {number}: {fault}.")
+    return checked
+
+
+def read_phrases(path: Path, problems: Problems, labelled: bool) -> Iterator[PhrasePair]:
+    """Without a header, the columns are the two phrases and then the label."""
+    table = Table(RowFile(path), _is_header)
+    keys = table.keys(ROLES)
+    if not table.names:
+        keys = {"first": 0, "second": 1, "label": 2}
+        titles = [len(filled(row)) == 1 for row in table.sample[: MAX_TITLE_ROWS + 1]]
+        if labelled and not all(titles):  # Where every line gets an answer, none may be a title.
+            table.sample = table.sample[titles.index(False) :]
+    if not _is_header(table.names) and table.names:
+        raise table.lacking("columns phrase1 and phrase2", "Rename the two that hold the phrases.")
+    if labelled and "label" not in keys:
+        raise table.lacking("column label", "Rename the one that holds the relation.")
+    for where, cells in table.filled_rows(problems):
+        own = {role: normalise(cells.get(key, "")) for role, key in keys.items()}
+        name = own.pop("label", "")
+        label = relation_named(name) if labelled else ""
+        if fault := fault_of(own["first"], own["second"]):
+            separator = "a tab" if table.rows.separator == "\t" else repr(table.rows.separator)
+            problems.add(where, f"{fault}. Put {separator} between two phrases")
+        elif label is None:
+            problems.add(where, f"{name[:40]!r} is not one of the labels {', '.join(RELATIONS)}")
+        else:
+            yield PhrasePair(**own | {"label": label, "split": own.get("split", "").lower()})
+
+
+def _is_header(names: Names) -> bool:
+    return all(key_of(names, ROLES[role]) is not None for role in ("first", "second"))
