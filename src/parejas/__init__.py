@@ -4,6 +4,14 @@ from parejas import telemetry
 from parejas.api.corpora import collect, download, sentences
 from parejas.api.exporting import export
 from parejas.api.labels import labels_aggregate, labels_export, sample
+from parejas.api.lexical import (
+    lexical_classify,
+    lexical_evaluate,
+    lexical_intersect,
+    lexical_mine,
+    lexical_sample,
+    lexical_train,
+)
 from parejas.api.mining import certificates, clean, forget, mine, plan, schedule
 from parejas.api.scoring import evaluate, fit, score, score_files
 from parejas.errors import InputError, ParejasError
@@ -23,6 +31,12 @@ __all__ = [
     "forget",
     "labels_aggregate",
     "labels_export",
+    "lexical_classify",
+    "lexical_evaluate",
+    "lexical_intersect",
+    "lexical_mine",
+    "lexical_sample",
+    "lexical_train",
     "mine",
     "plan",
     "sample",

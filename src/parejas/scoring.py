@@ -1,8 +1,6 @@
 """Scores a user's own pairs: in this process, or on a cluster if there are many."""
 
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -15,7 +13,7 @@ from dask.system import CPU_COUNT
 from parejas.errors import InputError
 from parejas.evaluation.output import output_format, output_name, write_scored
 from parejas.evaluation.pairs import Pair, PairFile
-from parejas.evaluation.rows import Format, RowFile
+from parejas.evaluation.rows import Format, row_file
 from parejas.flows.services import Workers
 from parejas.progress import Progress
 from parejas.similarity.scorer import (
@@ -55,7 +53,8 @@ def score_here(scorer: Scorer, pairs: Iterable[Pair]) -> Iterator[Score]:
 def score_files(request: Request, progress: Progress) -> list[Path]:
     """Check every line of every file first, so that a bad one costs no time and shifts nothing."""
     with ExitStack() as cleanup:
-        files = [_opened(path, request, cleanup) for path in request.files]
+        opened = (cleanup.enter_context(row_file(path, request.format)) for path in request.files)
+        files = [PairFile(rows, request.columns) for rows in opened]
         targets = _targets(files, request)
         characters = sum(_survey(file, progress) for file in files)
         scorers = [load_scorer(name, request.model, progress.say) for name in request.scorers]
@@ -74,17 +73,6 @@ def score_files(request: Request, progress: Progress) -> list[Path]:
             if not scorer.calibrated:
                 progress.say(UNCALIBRATED)
     return [target for own in targets for target in own if target]
-
-
-def _opened(path: Path, request: Request, cleanup: ExitStack) -> PairFile:
-    name = "standard input" if str(path) == "-" else str(path)
-    if str(path) == "-" or path.is_fifo():  # It is read more than once.
-        copy = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="parejas-")))
-        source = sys.stdin.buffer if str(path) == "-" else cleanup.enter_context(path.open("rb"))
-        path = copy / ("stdin" if str(path) == "-" else path.name)
-        with path.open("wb") as target:
-            shutil.copyfileobj(source, target)
-    return PairFile(RowFile(path, request.format, name), request.columns)
 
 
 def _targets(files: Sequence[PairFile], request: Request) -> list[list[Path | None]]:

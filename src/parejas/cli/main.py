@@ -17,6 +17,7 @@ from parejas.cli import (
     fit,
     forget,
     labels,
+    lexical,
     mine,
     sample,
     schedule,
@@ -28,7 +29,7 @@ from parejas.version import __version__
 
 COMMANDS = (
     *(mine, sentences, export, forget, clean, schedule, certificates),
-    *(score, evaluate, fit, collect, download, sample, labels),
+    *(score, evaluate, fit, collect, download, sample, labels, lexical),
 )
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -31,3 +32,17 @@ def show_table(table: pa.Table, out: str | None) -> None:
     from parejas.store.files import tab_lines
 
     sys.stdout.writelines(f"{line}\n" for line in ([out] if out else tab_lines(table)))
+
+
+def add_skip_bad(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--skip-bad", action="store_true", help="name the bad rows, and go on")
+
+
+def show_counts(header: list[str], rows: Mapping[str, Iterable[int]]) -> None:
+    lines = [header, *([name, *map("{:,}".format, counts)] for name, counts in rows.items())]
+    print(*aligned(lines), sep="\n", file=sys.stderr)
+
+
+def show_skipped(skipped: Mapping[str, int], what: str) -> None:
+    for reason, count in skipped.items():
+        print(f"{count:,} {what} are left out: {reason}.", file=sys.stderr)

@@ -43,8 +43,8 @@ class Table:
             f"{self.rows.name} has no {what}. {cure}" + (f" It has: {found}" if found else "")
         )
 
-    def filled_rows(self, problems: Problems) -> Iterator[tuple[str, dict[Any, str]]]:
-        """Each row's place, and the text of its cells that hold something."""
+    def filled_rows(self, problems: Problems) -> Iterator[tuple[Row, dict[Any, str]]]:
+        """Each row, and the text of its cells that hold something."""
         usual = narrowest(self.sample)
         for row in self.rows:
             cells = filled(row)
@@ -52,11 +52,10 @@ class Table:
                 continue
             if self.header and row.cells == self.header.cells:  # Files that were joined.
                 continue
-            where = self.rows.where(row)
             if self.header and (misfit := self.rows.misfit(row, self.header, usual)):
-                problems.add(where, misfit)
+                problems.add(self.rows.where(row), misfit)
             else:
-                yield where, {key: str(cell).strip() for key, cell in cells.items()}
+                yield row, {key: str(cell).strip() for key, cell in cells.items()}
 
 
 def key_of(names: Names, usual: str) -> Any:

@@ -3,8 +3,12 @@
 import csv
 import itertools
 import re
+import shutil
+import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -166,6 +170,23 @@ class RowFile:
     def _parquet(self) -> Iterator[Row]:
         records = (record for batch in self.batches() for record in batch.to_pylist())
         return itertools.starmap(Row, enumerate(records, 1))
+
+
+@contextmanager
+def row_file(path: Path, format: Format | None = None) -> Iterator[RowFile]:
+    """Also for a pipe, or "-" for standard input. Those are copied, to be read more than once."""
+    piped = str(path) == "-"
+    if not piped and not path.is_fifo():
+        yield RowFile(path, format)
+        return
+    with tempfile.TemporaryDirectory(prefix="parejas-") as folder:
+        copy = Path(folder, "stdin" if piped else path.name)
+        with (
+            nullcontext(sys.stdin.buffer) if piped else path.open("rb") as source,
+            copy.open("wb") as target,
+        ):
+            shutil.copyfileobj(source, target)
+        yield RowFile(copy, format, "standard input" if piped else str(path))
 
 
 def _row(line: int, cells: Iterable[str]) -> Row:

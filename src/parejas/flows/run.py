@@ -157,7 +157,9 @@ class Update:
             order.gold = gold
 
         self.run.begin(len(manifest.increments))
-        with services(self.run.shards, scorers, self.workers, self.progress) as (tasks, cluster):
+        flow = "parejas.flows.mining"
+        running = services(self.run.shards, scorers, self.workers, self.progress, flow)
+        with running as (tasks, cluster):
             from parejas.flows.mining import run_flow
 
             job = Job(tasks, order, scorers[-1])

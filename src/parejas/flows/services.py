@@ -1,5 +1,6 @@
 """Starts Prefect and Dask for a flow, side by side, and stops them after it."""
 
+import importlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,9 +43,17 @@ class Workers(NamedTuple):
 
 @contextmanager
 def services(
-    shards: Shards, scorers: list[Scorer], where: Workers, progress: Progress, shared: bool = True
+    shards: Shards,
+    scorers: list[Scorer],
+    where: Workers,
+    progress: Progress,
+    flow: str,
+    shared: bool = True,
 ) -> Iterator[tuple[Tasks, Cluster]]:
-    """Tasks that use the first of `scorers`. Workers must reach `shards` if they are `shared`."""
+    """Tasks that use the first of `scorers`. Workers must reach `shards` if they are `shared`.
+
+    The module `flow` is imported meanwhile.
+    """
     # Each import waits until the processes that take longest to start are under way.
     from parejas.cluster.local import local_cluster, worker_layout
     from parejas.cluster.remote import remote_cluster
@@ -58,7 +67,7 @@ def services(
         dask = local_cluster(workers, threads)
     with quiet(), starting_server() as connect, dask as cluster:
         with progress.stage("start Prefect and Dask"):
-            import parejas.flows.mining  # noqa: F401
+            importlib.import_module(flow)
             from parejas.stages.fitness import fitness_check
             from parejas.stages.task import Workplace
             from parejas.stages.tasks import Tasks

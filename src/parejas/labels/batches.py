@@ -50,7 +50,7 @@ def export_batch(
         raise InputError("Name at least one file of items.")
     asked, controls = (
         {item.texts for item in items},
-        read_controls(gold, scheme, request.gold_scale),
+        read_controls(gold, scheme, request.gold_scale, say),
     )
     usable = [control for control in controls if control.texts not in asked]
     if len(usable) < len(controls):

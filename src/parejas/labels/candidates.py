@@ -14,9 +14,15 @@ from parejas.similarity.words import folded_words, shipped_idf
 from parejas.stages.finished import FinishedRun, ids_in
 
 POOL = 200_000  # sentences to search, so that time does not grow with the run
-SKETCH_RANKS = (1, 1, 2, 8, 30)  # From nearly the same to one topic.
+SKETCH_RANKS = (1, 1, 1, 2, 8)  # From nearly the same to one topic.
 COMMON = 300  # A word in more of the pool's sentences is not searched for.
 BLOCK = 4000
+
+
+def _in_turn(groups: Ints, lots: Ints) -> Ints:
+    """Positions: one from each group in turn, and by lot."""
+    order = np.lexsort((lots, groups))
+    return order[np.lexsort((lots[order], rank_in_run(groups[order])))]
 
 
 class Pool:
@@ -51,11 +57,12 @@ class Pool:
         ranks = np.minimum(np.resize(SKETCH_RANKS, len(chosen)), count - 1)
         neighbours = np.column_stack([chosen, near[np.arange(len(chosen)), ranks]])
         mined = self._found(self._paired, "run") | {"score": self._paired_scores}
-        others = [self._found(neighbours, "sketch"), self._at_random(chosen[::3], 1)]
+        others = [self._found(neighbours, "sketch"), self._at_random(chosen[::2], 1)]
         return self._usable(stacked([mined, *others]))
 
-    def by_words(self, anchors: int) -> Columns:
-        """With the `cosine` of the rarer words' TF-IDF."""
+    def by_words(self, count: int) -> Columns:
+        """As many from each tenth of the cosine of the rarer words' TF-IDF."""
+        anchors = count // 8
         vectors, chosen = self._tf_idf(), self._evenly(len(self.ids))
         by_word, parts = vectors.T.tocsr(), [self._at_random(chosen[:anchors], 2)]
         for start in range(0, len(chosen), BLOCK):
@@ -67,13 +74,13 @@ class Pool:
             found = self._usable(found | {"cosine": cosines.data[close]})
             order = np.lexsort((-found["cosine"], found["pair"][:, 0]))
             parts.append(rows_of(found, order[rank_in_run(found["pair"][order, 0]) < 2]))
-        return self._usable(stacked(parts))
+        found = self._usable(stacked(parts))
+        return rows_of(
+            found, _in_turn((found["cosine"] * 10).astype(int), self.lots(found["id"]))[:count]
+        )
 
     def _evenly(self, count: int) -> Ints:
-        """Sentences from each source in turn."""
-        lots = self.lots(self.ids)
-        order = np.lexsort((lots, self.sources))
-        return order[np.lexsort((lots[order], rank_in_run(self.sources[order])))][:count]
+        return _in_turn(self.sources, self.lots(self.ids))[:count]
 
     def _at_random(self, chosen: Ints, salt: int) -> Columns:
         partners = np.random.default_rng([self._seed, salt]).permutation(chosen)

@@ -1,5 +1,6 @@
 """The pairs that people are to label, and the gold pairs that test them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,15 +64,15 @@ def read_items(paths: list[Path], scheme: Scheme | None) -> tuple[list[Item], Sc
     return found, scheme
 
 
-def read_controls(paths: list[Path], scheme: Scheme, scale: float) -> list[Item]:
+def read_controls(
+    paths: list[Path], scheme: Scheme, scale: float, say: Callable[[str], None]
+) -> list[Item]:
     golds: list[tuple[str, str, str, str, Label]]
     if scheme is SIMILARITY:
         sets = read_labelled(paths, scale)
         golds = [(*p, "", "", g) for own in sets for p, g in zip(own.pairs, own.gold, strict=True)]
     else:
-        problems = Problems()
-        golds = [pair[:5] for path in paths for pair in phrases.read_phrases(path, problems, True)]
-        problems.settle()
+        golds = [pair[:5] for pair in phrases.read_files(paths, True, None, say)]
     controls = [
         Item(content_id("control", one, two), one, two, tags1, tags2, gold=gold, control=True)
         for one, two, tags1, tags2, gold in golds

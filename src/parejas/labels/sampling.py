@@ -1,8 +1,9 @@
 """`parejas sample`: pairs for people to label, balanced across the scale and across sources."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from os import PathLike
 from typing import Any
 
@@ -10,23 +11,24 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from parejas.arrays import Columns, Floats, Ints, rank_in_run, rows_of
+from parejas.arrays import Columns, Floats, Ints, rows_of
 from parejas.errors import InputError
 from parejas.exporting.exclusion import Exclusion
 from parejas.ids import as_hex
 from parejas.labels.candidates import Pool
 from parejas.mining.kinds import pair_kind
 from parejas.settings import Checked
-from parejas.similarity.scorer import Scorer, load_scorer
+from parejas.similarity.wording import Wording, shared_words
 from parejas.stages.finished import FinishedRun
 from parejas.store.run import RunFolder
 from parejas.store.sampled import keep_sampled
 
 BANDS = 5
 MEASURES = ("model", "lexical")
-# Candidates to score for each pair asked for. The lexical measure costs a thirtieth as much.
-TRIES = {"model": 1.2, "lexical": 20}
+TRIES = {"model": 1.0, "lexical": 30}  # candidates to measure for each pair asked for
 FEWEST_TRIES = 200
+
+Measure = Callable[[Iterable[tuple[str, str]]], Floats]
 
 
 class Request(Checked):
@@ -50,13 +52,14 @@ def sample_run(
         run = FinishedRun(folder, manifest, say)
         if not run.manifest.files("sketches") or not len(run.sentences["id"]):
             raise InputError(f"{folder} has no sentence to sample.")
-        pool, scorers = Pool(run, request.seed), [run.scorer, load_scorer("lexical")]
+        pool = Pool(run, request.seed)
+        measures: list[Measure] = [partial(run.scorer.scores_of, threads=threads), _overlaps]
         tries = [max(FEWEST_TRIES, int(TRIES[name] * request.count)) for name in MEASURES]
         say("Finding and scoring pairs across the scale")
-        found = [pool.by_model(tries[0]), _spread(pool, pool.by_words(tries[1] // 4), tries[1])]
-        for own, scorer in zip(found, scorers, strict=True):
+        found = [pool.by_model(tries[0]), pool.by_words(tries[1])]
+        for own, measure in zip(found, measures, strict=True):
             due = np.isnan(own["score"])
-            own["score"][due] = _scores(pool, own["pair"][due], scorer, threads)
+            own["score"][due] = measure(_texts(pool, own["pair"][due]))
 
         draw = _Draw(pool, exclusion)
         for band in reversed(range(BANDS)):  # The scarce ones choose their sentences first.
@@ -65,20 +68,20 @@ def sample_run(
                 say(f"Band {band} has only {drawn:,} of its {quota:,} pairs: the run has no more.")
         if not draw.items:
             raise InputError(f"{folder} has no two sentences that can be paired.")
-        sampled = _described(run, pool, draw.items, scorers, threads)
+        sampled = _described(run, pool, draw.items, measures)
         keep_sampled(folder, pool.ids[[item["pair"] for item in draw.items]].ravel())
         return sampled
 
 
-def _scores(pool: Pool, pairs: Ints, scorer: Scorer, threads: int) -> Floats:
-    return scorer.scores_of(((pool.texts[a], pool.texts[b]) for a, b in pairs), threads)
+def _overlaps(pairs: Iterable[tuple[str, str]]) -> Floats:
+    """The share of the longer sentence's words, by IDF, that the other has. Four fifths is a 4."""
+    wording = cache(Wording.of)
+    shares = [shared_words(wording(one), wording(two)) for one, two in pairs]
+    return np.minimum(4, 5 * np.array(shares)).round(3)
 
 
-def _spread(pool: Pool, found: Columns, count: int) -> Columns:
-    """As many from each tenth of the cosine."""
-    tenths = (found["cosine"] * 10).astype(int)
-    order = np.lexsort((pool.lots(found["id"]), tenths))
-    return rows_of(found, order[np.argsort(rank_in_run(tenths[order]), kind="stable")][:count])
+def _texts(pool: Pool, pairs: Ints) -> Iterator[tuple[str, str]]:
+    return ((pool.texts[one], pool.texts[two]) for one, two in pairs)
 
 
 class _Draw:
@@ -105,8 +108,7 @@ class _Draw:
     def _queue(self, found: Columns, band: int) -> Columns:
         own = rows_of(found, np.floor(found["score"] + 0.5) == band)
         own = rows_of(own, np.argsort(self._pool.lots(own["id"])))
-        texts = [[self._pool.texts[side] for side in pair] for pair in own["pair"]]
-        kinds = np.array([pair_kind(*pair) for pair in texts], dtype=str)
+        kinds = np.array([pair_kind(*pair) for pair in _texts(self._pool, own["pair"])], dtype=str)
         # A label on a copy tells little, so those are the last resort.
         handicap = 1e6 * np.select([kinds == "paraphrase", kinds == "copy"], [0, 2], 1)
         return own | {"kind": kinds, "handicap": handicap, "sources": self._sources[own["pair"]]}
@@ -127,7 +129,7 @@ class _Draw:
 
 
 def _described(
-    run: FinishedRun, pool: Pool, items: list[dict[str, Any]], scorers: list[Scorer], threads: int
+    run: FinishedRun, pool: Pool, items: list[dict[str, Any]], measures: list[Measure]
 ) -> Sampled:
     drawn = {name: np.array([item[name] for item in items]) for name in items[0]}
     drawn = rows_of(drawn, np.argsort(pool.lots(drawn["id"])))
@@ -135,9 +137,9 @@ def _described(
     columns: dict[str, Any] = {"item": [f"s{own}" for own in as_hex(drawn["id"])]}
     columns |= {f"sentence{n}": [pool.texts[row] for row in rows] for n, rows in sides.items()}
     columns |= {name: drawn[name] for name in ("band", "chosen_by", "found_by", "kind")}
-    for name, scorer in zip(MEASURES, scorers, strict=True):
+    for name, measure in zip(MEASURES, measures, strict=True):
         scores, due = drawn["score"].copy(), drawn["chosen_by"] != name
-        scores[due] = _scores(pool, drawn["pair"][due], scorer, threads)
+        scores[due] = measure(_texts(pool, drawn["pair"][due]))
         columns[f"{name}_score"] = scores
     for n, rows in sides.items():
         documents = run.shards.rows(run.provenance.documents, pool.documents[rows], ["url"])

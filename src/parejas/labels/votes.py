@@ -81,7 +81,8 @@ def read_votes(
     worker, status = columns("worker")[0], key_of(names, "assignmentstatus status")
     facts = {role: key for role in FACTS if (key := key_of(names, FACTS[role])) is not None}
 
-    for where, cells in table.filled_rows(problems):
+    for row, cells in table.filled_rows(problems):
+        where = table.rows.where(row)
         state = cells.get(status, "").lower()
         rejected = state == "rejected" or names.get("reject") in cells
         about = {role: cells[key] for role, key in facts.items() if key in cells}

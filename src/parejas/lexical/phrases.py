@@ -1,7 +1,7 @@
 """Reads pairs of phrases, with or without their labels."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ from parejas.lexical.relations import RELATIONS, relation_named
 
 MAX_CHARACTERS = 200
 ROLES = {
-    "first": "phrase1 phrasea word1 worda frase1 palabra1 text1 phrase text premise source",
-    "second": "phrase2 phraseb word2 wordb frase2 palabra2 text2 paraphrase hypothesis target",
+    "first": "phrase1 phrasea word1 worda frase1 palabra1 text1 phrase text premise",
+    "second": "phrase2 phraseb word2 wordb frase2 palabra2 text2 paraphrase hypothesis",
     "label": "label majoritylabel gold relation etiqueta relacion",
     "tags1": "tags1 tag1 pos1",
     "tags2": "tags2 tag2 pos2",
@@ -36,6 +36,10 @@ class PhrasePair(NamedTuple):
     def swapped(self) -> PhrasePair:
         """Without its label."""
         return PhrasePair(self.second, self.first, self.tags2, self.tags1)
+
+    def lowered(self) -> PhrasePair:
+        """As the classifier reads it: in lower case, as PPDB is, and without its label."""
+        return PhrasePair(self.first.lower(), self.second.lower(), self.tags1, self.tags2)
 
     @property
     def key(self) -> frozenset[str]:
@@ -72,30 +76,51 @@ def checked_pairs(pairs: Iterable[object]) -> list[PhrasePair]:
     return checked
 
 
-def read_phrases(path: Path, problems: Problems, labelled: bool) -> Iterator[PhrasePair]:
-    """Without a header, the columns are the two phrases and then the label."""
-    table = Table(RowFile(path), _is_header)
-    keys = table.keys(ROLES)
-    if not table.names:
-        keys = {"first": 0, "second": 1, "label": 2}
+def read_files(
+    paths: Iterable[Path], labelled: bool, skip_bad: bool | None, say: Callable[[str], None]
+) -> list[PhrasePair]:
+    problems, pairs = Problems(skip_bad), []
+    for path in paths:
+        table = Table(RowFile(path), _is_header)
         titles = [len(filled(row)) == 1 for row in table.sample[: MAX_TITLE_ROWS + 1]]
-        if labelled and not all(titles):  # Where every line gets an answer, none may be a title.
+        if not table.names and titles[0] and not all(titles):
+            say(f"{table.rows.where(table.sample[0])} is taken for a title.")
             table.sample = table.sample[titles.index(False) :]
-    if not _is_header(table.names) and table.names:
+        pairs += _pairs(table, problems, labelled).values()
+    problems.settle(say)
+    return pairs
+
+
+def lines_of(rows: RowFile) -> tuple[list[PhrasePair | None], int | None]:
+    """The pair of each row that has one, so that answers stay in line, and the header's place."""
+    table, problems = Table(rows, _is_header), Problems()
+    pairs = _pairs(table, problems, labelled=False)
+    problems.settle()
+    lines = [row.line for row in table.rows]
+    return list(map(pairs.get, lines)), lines.index(table.header.line) if table.header else None
+
+
+def _pairs(table: Table, problems: Problems, labelled: bool) -> dict[int, PhrasePair]:
+    """By line. Without a header, the columns are the two phrases and then the label."""
+    keys = table.keys(ROLES) if table.names else {"first": 0, "second": 1, "label": 2}
+    if table.names and not _is_header(table.names):
         raise table.lacking("columns phrase1 and phrase2", "Rename the two that hold the phrases.")
     if labelled and "label" not in keys:
         raise table.lacking("column label", "Rename the one that holds the relation.")
-    for where, cells in table.filled_rows(problems):
+    pairs = {}
+    for row, cells in table.filled_rows(problems):
         own = {role: normalise(cells.get(key, "")) for role, key in keys.items()}
-        name = own.pop("label", "")
+        name, where = own.pop("label", ""), table.rows.where(row)
         label = relation_named(name) if labelled else ""
         if fault := fault_of(own["first"], own["second"]):
             separator = "a tab" if table.rows.separator == "\t" else repr(table.rows.separator)
-            problems.add(where, f"{fault}. Put {separator} between two phrases")
+            problems.add(where, f"{fault}. A row has two phrases, with {separator} between them")
         elif label is None:
             problems.add(where, f"{name[:40]!r} is not one of the labels {', '.join(RELATIONS)}")
         else:
-            yield PhrasePair(**own | {"label": label, "split": own.get("split", "").lower()})
+            split = own.pop("split", "").lower()
+            pairs[row.line] = PhrasePair(**own, label=label, split=split)
+    return pairs
 
 
 def _is_header(names: Names) -> bool:

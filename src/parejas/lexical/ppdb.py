@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,12 @@ class Pack(NamedTuple):
         path = require_file(Path(name).expanduser())
         sizes = [part for part in re.split(r"[\W_]", path.name.lower()) if part in SIZES]
         return cls(path, sizes[-1] if sizes else "")
+
+
+def named_packs(names: Sequence[str]) -> list[Pack]:
+    if not names:
+        raise InputError("Name at least one PPDB pack.")
+    return list(map(Pack.named, names))
 
 
 def read_rules(path: Path, problems: Problems, skipped: Counter[str]) -> Iterator[Rule]:

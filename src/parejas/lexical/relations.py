@@ -40,6 +40,9 @@ def flipped(relation: str) -> str:
     return {"forward": "reverse", "reverse": "forward"}.get(relation, relation)
 
 
+FLIPPED = [RELATIONS.index(flipped(relation)) for relation in RELATIONS]
+
+
 def part_of_speech(tags: str) -> str:
     """Of a PPDB category, or of a sequence of Penn tags, by the last one that has content.
 

@@ -59,6 +59,7 @@ def own_words(one: list[str], two: list[str]) -> list[str]:
     return [word for word in one if not any(same_stem(word, other) for other in two)]
 
 
+@lru_cache(maxsize=100_000)
 def core(first: str, second: str) -> str:
     """The word that sets the first phrase apart: its last that the second lacks, or its last."""
     one = spelling(first)

@@ -91,7 +91,7 @@ class WordNet:
     def lemmas(self, synset: Synset) -> list[str]:
         fields = self._entries[synset].split()
         names = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
-        return [name.partition("(")[0].replace("_", " ").lower() for name in names]
+        return [name.partition("(")[0].replace("_", " ") for name in names]
 
     def gloss(self, synset: Synset) -> str:
         return self._entries[synset].partition(" | ")[2].partition('; "')[0].lower()

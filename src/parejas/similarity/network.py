@@ -15,7 +15,7 @@ from parejas.similarity.models import EMBEDDINGS_FILE, NETWORK_FILE, TOKENIZER_F
 BATCH_TOKENS = 512
 # The runtime builds kernels for each batch shape and keeps them, at some 5 MB each, so shapes must
 # be few. Padding depends on the sentence alone, which makes its result the same in every batch.
-PAD_TO = 8
+PAD_TO, PAD_PHRASES_TO = 8, 2
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Network:
     def infer(self, windows: Sequence[Window]) -> Iterator[tuple[int, Floats, Floats]]:
         """Yield each window's position, token states and vector, in whichever order is fastest."""
         lengths = np.array([len(window.ids) for window in windows])
-        widths = np.minimum(-(-lengths // PAD_TO) * PAD_TO, self._export.max_tokens)
+        steps = np.where(lengths < PAD_TO, PAD_PHRASES_TO, PAD_TO)
+        widths = np.minimum(-(-lengths // steps) * steps, self._export.max_tokens)
         for group in reversed(groups_of(widths)):
             width = int(widths[group[0]])
             while len(group):

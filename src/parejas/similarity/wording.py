@@ -38,10 +38,14 @@ def compare_wording(a: Wording, b: Wording) -> tuple[float, ...]:
     changed = min(len(a.numbers - b.numbers), len(b.numbers - a.numbers))
     return (
         1 - 2 * shared / max(1, len(a.trigrams) + len(b.trigrams)),
-        1 - _weight(a.words & b.words) / max(a.weight, b.weight),
+        1 - shared_words(a, b),
         changed / max(1, min(len(a.numbers), len(b.numbers))),
         1 - min(len(a.text), len(b.text)) / max(len(a.text), len(b.text)),
     )
+
+
+def shared_words(a: Wording, b: Wording) -> float:
+    return _weight(a.words & b.words) / max(a.weight, b.weight)
 
 
 def _weight(words: frozenset[str]) -> float:

@@ -49,10 +49,10 @@ def tab_lines(table: pa.Table) -> Iterator[str]:
 
 def _cells(table: pa.Table) -> Iterator[Iterable[object]]:
     yield table.column_names
-    yield from (map(_inert, row.values()) for row in rows_in(table))
+    yield from (map(inert, row.values()) for row in rows_in(table))
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would take these texts for formulas. `RowFile` takes the mark off again."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
 
