@@ -1,13 +1,17 @@
 import contextvars
+import importlib.util
 import os
+import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import parejas
 from parejas.similarity.scorer import load_scorer
-from tests.support import DATA, EXAMPLE, command
+from tests.parts import program
+from tests.support import DATA, EXAMPLE, ROOT, command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -31,6 +35,25 @@ def data():
     if not DATA.exists():
         pytest.skip("needs ../shared/data")
     return DATA
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("google-chrome") or program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    """The folder that holds the package of spaCy's small English model."""
+    spec = importlib.util.find_spec("en_core_web_sm")
+    folder = Path(spec.origin).parents[1] if spec else ROOT / ".tools" / "tagger"
+    if not folder.exists() and not os.environ.get("CI"):
+        pytest.skip("needs en_core_web_sm")
+    return folder
 
 
 @pytest.fixture(scope="session")

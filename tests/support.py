@@ -1,5 +1,6 @@
 """Paths and small tools that tests in several folders share."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from parejas.corpus.tally import Tally
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "noticias.jsonl"
+RELATED = ROOT / "examples" / "relaciones.tsv"
 CONFLICTS = ROOT / "tests" / "cases" / "conflicts.jsonl"
 DATA = ROOT.parent / "shared" / "data"
 PAREJAS = str(Path(sys.executable).with_name("parejas"))
@@ -47,6 +49,19 @@ def command(*arguments, **options):
 
 def write_jsonl(path, records):
     path.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
+    return path
+
+
+def read_rows(path):
+    """Of a table that parejas has written."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_rows(path, rows, **dialect):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        tabs = {"delimiter": "\t"} if path.suffix == ".tsv" else {}
+        csv.writer(file, **tabs | dialect).writerows(rows)
     return path
 
 
@@ -89,6 +104,8 @@ def serving(routes):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)
+
+        do_POST = do_GET
 
         def log_message(self, *arguments):
             pass

@@ -14,11 +14,17 @@ pytestmark = pytest.mark.usefixtures("on_server")
 
 
 @pytest.mark.parametrize(
-    "page", ["scoring", "evaluation", "fitting", "corpora", "exporting", "increments", "clusters"]
+    "page",
+    [
+        *("scoring", "evaluation", "fitting", "corpora", "exporting", "increments", "clusters"),
+        *("labels", "lexical"),
+    ],
 )
-def test_the_examples_of_a_page_run(tmp_path, page):
+def test_the_examples_of_a_page_run(tmp_path, page, request):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     environment = os.environ | {"PATH": f"{Path(PAREJAS).parent}{os.pathsep}{os.environ['PATH']}"}
+    if page == "lexical":
+        environment["PYTHONPATH"] = str(request.getfixturevalue("tagger"))
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     examples = re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)
     assert examples

@@ -59,7 +59,7 @@ def english_words() -> Words:
 
 
 def spanish_words() -> Words:
-    """The Spanish wordnet has no order of senses, so the model tells which is a word's usual one."""
+    """The Spanish wordnet has no order of senses, so the model tells a word's usual one."""
     known, senses = wordnet(), defaultdict(list)
     for synset, words in known.translations.items():
         for word in filter(lambda word: _is_common(word, "es"), words):

@@ -1,22 +1,9 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 import parejas
 from parejas.report.figures import Report
 from parejas.report.page import render
 from tests.support import pairs_in
-
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

@@ -62,5 +62,5 @@ def key_of(names: Names, usual: str) -> Any:
     return next((names[name] for name in usual.split() if name in names), None)
 
 
-def _names(cells: Mapping[Any, Any]) -> Names:
+def _names(cells: dict[Any, Any]) -> Names:
     return {column_name(name): key for key, name in reversed(cells.items())}

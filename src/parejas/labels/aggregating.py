@@ -52,7 +52,7 @@ def aggregate(
         groups=groups_of(decided, ballots),
         left_out=ballots.left_out,
         problems=ballots.problems.lines(),
-        people=ballots.annotators,
+        people=list(ballots.annotators.values()),
         labels={item: verdict.label for item, verdict in decided.items()},
         tied=[item for item, verdict in decided.items() if verdict.tied],
         top_up=_needs(ballots, decided, keys, settings.votes),

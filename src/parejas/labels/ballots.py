@@ -1,23 +1,21 @@
-"""Joins votes to their items, and sorts out those that count."""
+"""Sorts out the votes that count from controls, duplicates, and rejected or careless work."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from parejas.corpus.cleaning import normalise
 from parejas.errors import InputError
 from parejas.evaluation.problems import Problems
-from parejas.labels.items import Item
-from parejas.labels.key import TOKEN, Key
+from parejas.labels.joining import BadVote, Catalogue
+from parejas.labels.key import Key
 from parejas.labels.schemes import SCHEMES, Label, Scheme, scheme_of
 from parejas.labels.settings import Settings
 from parejas.labels.votes import Cast, read_votes
 
 MAX_LABELS = 1000
-_YES = frozenset(["1", "1.0", "true", "yes", "y", "x", "si", "sí", "verdadero"])
+REJECTED = "the assignment was rejected"
 
 
 class Vote(NamedTuple):
@@ -41,131 +39,82 @@ Votes = dict[str, list[Vote]]  # by item, without controls
 
 
 class Ballots:
+    """`kept` has the votes that count, and `all` also those that were rejected or failed."""
+
     def __init__(
         self, files: list[Path], keys: Sequence[Key], settings: Settings, say: Callable[[str], None]
     ) -> None:
         self.left_out: Counter[str] = Counter()
-        self.problems, repeats = Problems(settings.skip_bad), Problems(skip=True)
+        self.problems, self._repeats = Problems(settings.skip_bad), Problems(skip=True)
         casts = [list(read_votes(file, settings, self.problems, self.left_out)) for file in files]
         self.scheme = _scheme(casts, keys, settings)
-        self._parsed = cache(self.scheme.parsed)
-        self._entries = {entry.token: entry for key in keys for entry in key.entries}
-        self.items = {e.item.id: e.item for e in self._entries.values() if not e.item.control}
-        self._facts: dict[str, dict[str, str]] = {}
-        self._annotators: dict[str, Annotator] = {}
-        self.all: Votes = defaultdict(list)  # with rejected work, and that of all annotators
-        accepted: Votes = defaultdict(list)
-        seen: dict[tuple[str, str], tuple[int, str]] = {}
-
+        self._catalogue = Catalogue(keys, self.scheme)
+        self.items = self._catalogue.items
+        self.annotators: dict[str, Annotator] = {}
+        self.all: Votes = defaultdict(list)
+        self._accepted: Votes = defaultdict(list)
+        self._seen: dict[tuple[str, str], tuple[int, str]] = {}
         # Rejected work comes last, so that it never displaces the same person's second try.
-        ordered = sorted(
-            ((c, n) for n, own in enumerate(casts) for c in own), key=lambda c: c[0].rejected
-        )
-        for cast, file in ordered:
-            if not (joined := self._joined(cast)):
-                continue
-            (item, label), annotator = joined, self._annotator(cast)
-            earlier = seen.get((item.id, annotator.name))
-            seen.setdefault((item.id, annotator.name), (file, cast.where))
-            if item.control:
-                if not earlier and not cast.rejected and item.gold is not None:
-                    annotator.controls += 1
-                    annotator.controls_right += self.scheme.agrees(label, item.gold)
-            elif cast.rejected:
-                self.left_out["the assignment was rejected"] += 1
-                if not earlier:
-                    self.all[item.id].append(Vote(annotator.name, label))
-            elif earlier:
-                # No platform keeps a person who has done a batch from its top-up.
-                (self.problems if earlier[0] == file else repeats).add(
-                    cast.where,
-                    f"a second vote on the item {item.id[:40]} by the annotator of {earlier[1]}",
-                )
-            else:
-                annotator.votes += 1
-                for votes in (self.all, accepted):
-                    votes[item.id].append(Vote(annotator.name, label))
+        for rejected in (False, True):
+            for file, own in enumerate(casts):
+                for cast in own:
+                    if cast.rejected == rejected:
+                        self._count(cast, file)
         self.problems.settle(say)
-        repeats.settle(say)
+        self._repeats.settle(say)
         self.left_out["a bad row or a duplicate vote"] += len(self.problems)
-        self.left_out["the annotator voted on the item in an earlier file"] += len(repeats)
-        self.problems.extend(repeats.count, repeats.shown)
-        self.annotators = list(self._annotators.values())
-        self.kept = self._screened(accepted, settings.control_accuracy)
-        self.left_out = +self.left_out
+        self.left_out["the annotator voted on the item in an earlier file"] += len(self._repeats)
+        self.problems.extend(self._repeats.count, self._repeats.shown)
+        self.kept = self._screened(settings.control_accuracy)
 
-    def _screened(self, accepted: Votes, accuracy: float) -> Votes:
-        for annotator in self.annotators:
-            annotator.failed = annotator.controls_right < accuracy * annotator.controls
-            self.left_out["the annotator failed the controls"] += annotator.failed * annotator.votes
-        failed = {annotator.name for annotator in self.annotators if annotator.failed}
+    def _count(self, cast: Cast, file: int) -> None:
+        try:
+            item, label = self._catalogue.joined(cast)
+        except BadVote as bad:
+            if cast.rejected:  # That may be why it was.
+                self.left_out[REJECTED] += 1
+            else:
+                self.problems.add(cast.where, str(bad))
+            return
+        if not (who := self.annotators.get(cast.worker)):
+            name = f"annotator-{len(self.annotators) + 1}"
+            who = self.annotators[cast.worker] = Annotator(name, cast.where)
+        earlier = self._seen.setdefault((item.id, who.name), this := (file, cast.where))
+        first, vote = earlier is this, Vote(who.name, label)
+        if item.control:
+            if first and not cast.rejected and item.gold is not None:
+                who.controls += 1
+                who.controls_right += self.scheme.agrees(label, item.gold)
+            return
+        if first:
+            self.all[item.id].append(vote)
+        if cast.rejected:
+            self.left_out[REJECTED] += 1
+        elif first:
+            who.votes += 1
+            self._accepted[item.id].append(vote)
+        else:
+            # No platform keeps a person who has done a batch from its top-up.
+            (self.problems if earlier[0] == file else self._repeats).add(
+                cast.where,
+                f"a duplicate vote on the item {item.id[:40]}, by the annotator of {earlier[1]}",
+            )
+
+    def _screened(self, accuracy: float) -> Votes:
+        for who in self.annotators.values():
+            who.failed = bool(who.controls) and who.controls_right / who.controls < accuracy
+            self.left_out["the annotator failed the controls"] += who.failed * who.votes
+        self.left_out = +self.left_out
+        failed = {who.name for who in self.annotators.values() if who.failed}
         kept = {
             item: own
             for item in self.items
-            if (own := [vote for vote in accepted[item] if vote.annotator not in failed])
+            if (own := [vote for vote in self._accepted[item] if vote.annotator not in failed])
         }
         if not kept:
-            reasons = (f"{count:,} because {reason}" for reason, count in (+self.left_out).items())
+            reasons = (f"{count:,} because {reason}" for reason, count in self.left_out.items())
             raise InputError(f"No vote counts. Left out: {'; '.join(reasons) or 'only controls'}.")
         return kept
-
-    def _annotator(self, cast: Cast) -> Annotator:
-        if cast.worker not in self._annotators:
-            name = f"annotator-{len(self._annotators) + 1}"
-            self._annotators[cast.worker] = Annotator(name, cast.where)
-        return self._annotators[cast.worker]
-
-    def _joined(self, cast: Cast) -> tuple[Item, Label] | None:
-        """The vote's item, and its label for the item's own order."""
-        if (label := self._parsed(cast.label)) is None:
-            return self._bad(cast, f"the label {cast.label[:40]!r} is not {self.scheme.expected}")
-        if entry := self._entries.get(cast.item.lower()):
-            return entry.item, self.scheme.flipped(label) if entry.swapped else label
-        if self._entries:
-            return self._bad(cast, f"the item {cast.item[:40]} is in no batch that --batch names")
-        if TOKEN.fullmatch(cast.item.lower()):
-            raise InputError(
-                f"{cast.where}: these are the votes of a parejas batch. Give its folder with "
-                "--batch: its key tells the controls, and the pairs that were shown swapped."
-            )
-        item, swapped = self.items.get(cast.item), cast.facts.get("swapped", "").lower() in _YES
-        if not item or cast.facts != self._facts[cast.item]:
-            if not (told := self._item_in(cast)):
-                return None
-            if swapped:
-                told = self._turned(told)
-            if item and told != item and self._turned(told).text1 == item.text1 != item.text2:
-                told, swapped = self._turned(told), not swapped
-            if item and cast.facts and told != item:
-                return self._bad(
-                    cast, f"an earlier row describes the item {item.id[:40]} otherwise"
-                )
-            if not item:
-                item = self.items[cast.item] = told
-                self._facts[cast.item] = cast.facts
-        return item, self.scheme.flipped(label) if swapped else label
-
-    def _item_in(self, cast: Cast) -> Item | None:
-        facts = {role: normalise(text) for role, text in cast.facts.items() if role != "swapped"}
-        control, cell = facts.pop("control", "").lower() in _YES, facts.pop("gold", "")
-        gold = self._parsed(cell) if cell else None
-        if gold is None and (cell or control):
-            return self._bad(
-                cast, f"the gold {cell[:40]!r} is not {self.scheme.expected or 'given'}"
-            )
-        return Item(cast.item, gold=gold, control=control, **facts)
-
-    def _turned(self, item: Item) -> Item:
-        gold = None if item.gold is None else self.scheme.flipped(item.gold)
-        return replace(
-            item, text1=item.text2, text2=item.text1, tags1=item.tags2, tags2=item.tags1, gold=gold
-        )
-
-    def _bad(self, cast: Cast, cause: str) -> None:
-        if cast.rejected:  # That may be why it was rejected.
-            self.left_out["the assignment was rejected"] += 1
-        else:
-            self.problems.add(cast.where, cause)
 
 
 def _scheme(casts: list[list[Cast]], keys: Sequence[Key], settings: Settings) -> Scheme:

@@ -13,7 +13,7 @@ from parejas.ids import content_id
 from parejas.labels import key, label_studio, mturk
 from parejas.labels.items import read_controls, read_items
 from parejas.labels.key import Entry, Key
-from parejas.labels.schemes import SCHEMES
+from parejas.labels.schemes import SCHEMES, SIMILARITY
 from parejas.lexical.relations import part_of_speech
 from parejas.report.templates import filled_in
 from parejas.settings import Checked
@@ -67,7 +67,7 @@ def export_batch(
     tests = shuffled(Entry.of(control, request.seed) for control in usable)
     pages = -(-len(entries) // (request.per_page - bool(tests)))
     batch = Key(
-        task=scheme.name,
+        task="similarity" if scheme is SIMILARITY else "entailment",
         votes=request.votes or scheme.votes,
         per_page=request.per_page,
         entries=entries + tests[:pages],

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from simplemma import lemmatize
+
 from parejas.arrays import Floats, unit_rows
 from parejas.lexical.spelling import same_stem
 from parejas.similarity.alignment import word_states
 from parejas.similarity.conflicts.tokens import CLITICS, FUNCTION_WORDS, tokens
 from parejas.similarity.encoder import Encoded
-from parejas.similarity.words import MONTHS, WEEKDAYS, WORD, word_set
+from parejas.similarity.words import MONTHS, WEEKDAYS, WORD, fold, word_set
 
 MAX_WORDS = 4
 # The least likeness of a sure pair, by how many of its two edges are the same in both sentences.
@@ -40,6 +42,7 @@ _FORMS = tuple(
             *(
                 ".+ó|dijo|hizo|fue|dio|vio|vino|quiso|.*(tuvo|puso|dujo)",
                 ".+[ae]n|son|están",
+                ".+[aií]d[oa]|.*(uerto|uesto|echo|icho|isto)",
                 ".+s",
             ),
         ),
@@ -94,7 +97,11 @@ def substitutions(one: Sentence, two: Sentence) -> Iterator[Substitution]:
     best, best_back = cosines.argmax(axis=1), cosines.argmax(axis=0)
     for i, j in enumerate(best.tolist()):
         words = one.tokens[i].word, two.tokens[j].word
-        if best_back[j] != i or not _WEAK.isdisjoint(words) or _one_word(*words):
+        if (
+            best_back[j] != i
+            or not _WEAK.isdisjoint(words)
+            or _one_word(one.tokens[i].text, two.tokens[j].text)
+        ):
             continue
         gaps = product(one.phrases_around(i), list(two.phrases_around(j)))
         found = (_fit(one, own, two, other, cosines) for own, other in gaps)
@@ -129,7 +136,8 @@ def _fit(
 
 def _one_word(one: str, two: str) -> bool:
     """Forms of one word, such as "sitúan" and "situaron", are no paraphrases."""
-    return same_stem(one, two) or one[:5] == two[:5] or (one[:4] == two[:4] and len(one + two) < 15)
+    one, two = (fold(lemmatize(word.lower(), "es")) for word in (one, two))
+    return same_stem(one, two) or one[:6] == two[:6] or one[:-1] == two[:-1]
 
 
 def _grammar(phrase: str) -> tuple[int, bool, bool]:

@@ -79,7 +79,7 @@ def checked_pairs(pairs: Iterable[object]) -> list[PhrasePair]:
 def read_files(
     paths: Iterable[Path], labelled: bool, skip_bad: bool | None, say: Callable[[str], None]
 ) -> list[PhrasePair]:
-    problems, pairs = Problems(skip_bad), []
+    problems, pairs = Problems(skip_bad), list[PhrasePair]()
     for path in paths:
         table = Table(RowFile(path), _is_header)
         titles = [len(filled(row)) == 1 for row in table.sample[: MAX_TITLE_ROWS + 1]]

@@ -64,7 +64,7 @@ def sample_packs(
     smaller: list[Ints] = []
     for size in sizes:
         files = (read_rules(pack.path, problems, skipped) for pack in packs if pack.size == size)
-        lots = [np.empty(0, dtype=np.uint64)]
+        lots: list[Ints] = [np.empty(0, dtype=np.uint64)]
         for block in itertools.batched(itertools.chain.from_iterable(files), BLOCK, strict=False):
             own = _offer(block, strata[size], smaller, request.seed, skipped)
             lots += [own] if size != sizes[-1] else []

@@ -108,7 +108,7 @@ def _network(texts: Floats, rows: Ints, features: Floats, labels: list[int]) -> 
     # Drawing new noise for every batch would take as long as the rest of the step.
     noise = NOISE * torch.randn(8192, 2 * texts.shape[1])
     for _ in range(epochs):
-        for batch in torch.randperm(len(labels)).split(BATCH):
+        for batch in torch.split(torch.randperm(len(labels)), BATCH):
             vectors = table[places[:, batch]].flatten(2)
             vectors += noise[torch.randint(len(noise), (2, len(batch)))]
             scores = logits(weights, vectors, values[:, batch], functional.dropout)

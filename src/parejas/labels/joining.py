@@ -1,0 +1,86 @@
+"""Finds the item of a vote, and undoes any swap of its sides."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from parejas.corpus.cleaning import normalise
+from parejas.errors import InputError
+from parejas.labels.items import Item
+from parejas.labels.key import TOKEN, Key
+from parejas.labels.schemes import Label, Scheme
+from parejas.labels.votes import Cast
+
+_YES = frozenset(["1", "1.0", "true", "yes", "y", "x", "si", "sí", "verdadero"])
+
+
+class BadVote(Exception):
+    """Its message is the cause, for the user."""
+
+
+class Catalogue:
+    """The items of the batches' keys, or else those that the rows of votes describe."""
+
+    def __init__(self, keys: Sequence[Key], scheme: Scheme) -> None:
+        self._scheme, self._parsed = scheme, cache(scheme.parsed)
+        self._entries = {entry.token: entry for key in keys for entry in key.entries}
+        self.items: dict[str, Item] = {}
+        for entry in self._entries.values():
+            if self.items.setdefault(entry.item.id, entry.item).texts != entry.item.texts:
+                raise InputError(
+                    f"The batches have two different items with the id {entry.item.id[:40]}. "
+                    "Aggregate them one at a time."
+                )
+
+    def joined(self, cast: Cast) -> tuple[Item, Label]:
+        """With the label for the item's own order."""
+        label = self._label(cast.label, "label")
+        item, swapped = self._in_batch(cast) if self._entries else self._in_row(cast)
+        return item, self._scheme.flipped(label) if swapped else label
+
+    def _label(self, cell: str, what: str) -> Label:
+        if (label := self._parsed(cell)) is None:
+            raise BadVote(f"the {what} {cell[:40]!r} is not {self._scheme.expected}")
+        return label
+
+    def _in_batch(self, cast: Cast) -> tuple[Item, bool]:
+        if not (entry := self._entries.get(cast.item.lower())):
+            raise BadVote(f"the item {cast.item[:40]} is in no batch that --batch names")
+        item = self.items[entry.item.id]
+        return item, entry.swapped != (item.text1 != entry.item.text1)
+
+    def _in_row(self, cast: Cast) -> tuple[Item, bool]:
+        item = self.items.get(cast.item)
+        if item and not cast.facts:
+            return item, False
+        if TOKEN.fullmatch(cast.item.lower()):
+            raise InputError(
+                f"{cast.where}: these are the votes of a parejas batch. Give its folder with "
+                "--batch: its key tells the controls, and the pairs that were shown swapped."
+            )
+        facts = {role: normalise(text) for role, text in cast.facts.items()}
+        swapped, control = (facts.pop(flag, "").lower() in _YES for flag in ("swapped", "control"))
+        gold = self._label(facts.pop("gold"), "gold") if "gold" in facts else None
+        if control and gold is None:
+            raise BadVote("a control needs its right label, in a column gold")
+        shown = Item(cast.item, gold=gold, control=control, **facts)
+        item = self.items.setdefault(cast.item, self._turned(shown) if swapped else shown)
+        if shown.text1 != shown.text2:  # The texts show the order, whatever a flag says.
+            swapped = shown.text1 != item.text1
+        if not _fits(self._turned(shown) if swapped else shown, item):
+            raise BadVote(f"an earlier row says otherwise of the item {item.id[:40]}")
+        return item, swapped
+
+    def _turned(self, item: Item) -> Item:
+        gold = None if item.gold is None else self._scheme.flipped(item.gold)
+        return replace(
+            item, text1=item.text2, text2=item.text1, tags1=item.tags2, tags2=item.tags1, gold=gold
+        )
+
+
+def _fits(told: Item, item: Item) -> bool:
+    """A later row may leave out what the first one said."""
+    return told == item or all(
+        getattr(told, name) in ("", None, getattr(item, name))
+        for name in ("text1", "text2", "tags1", "tags2", "dataset", "split", "gold")
+    )
