@@ -66,7 +66,7 @@ def relations(folder: Path) -> None:
         inputs = {"a, b": [a, b], "a, b, |a - b|, ab": [a, b, abs(a - b), 20 * a * b]}
         for what, parts in inputs.items():
             peer = LogisticRegressionCV(
-                Cs=[0.3, 1, 3, 10], cv=3, scoring="f1_weighted", max_iter=500
+                alphas=[3, 1, 0.3, 0.1], cv=3, scoring="f1_weighted", max_iter=500
             )
             peer.fit(np.hstack(parts)[: len(train)], labels[: len(train)])
             gold, answers = labels[len(train) :], peer.predict(np.hstack(parts)[len(train) :])

@@ -10,7 +10,7 @@ from hypothesis import settings
 
 import parejas
 from parejas.similarity.scorer import load_scorer
-from tests.parts import program
+from tests.parts import program, require
 from tests.support import DATA, EXAMPLE, ROOT, command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -51,8 +51,7 @@ def tagger():
     """The folder that holds the package of spaCy's small English model."""
     spec = importlib.util.find_spec("en_core_web_sm")
     folder = Path(spec.origin).parents[1] if spec else ROOT / ".tools" / "tagger"
-    if not folder.exists() and not os.environ.get("CI"):
-        pytest.skip("needs en_core_web_sm")
+    require(folder.exists(), "en_core_web_sm")
     return folder
 
 

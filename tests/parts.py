@@ -22,12 +22,16 @@ BIN = Path(sys.executable).parent
 QUIET = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def program(name, *folders):
-    """CI installs every program that the tests need. Elsewhere a test without it is skipped."""
-    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+def require(found, name):
+    """CI installs all that the tests need. Elsewhere a test without it is skipped."""
     if not found and not os.environ.get("CI"):
         pytest.skip(f"needs {name}")
     assert found, f"{name} is not installed"
+
+
+def program(name, *folders):
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    require(found, name)
     return found
 
 

@@ -7,21 +7,23 @@ from parejas.lexical.phrases import PhrasePair
 from parejas.lexical.training import for_training, train
 from parejas.similarity.models import DEFAULT_MODEL
 from training.lexical_data import pavlick, relation_set, spanish_hypernyms
+from training.listed_pairs import listed_pairs
 from training.wordnet_pairs import from_wordnet
 
-SPANISH = {"equivalent": 4500, "forward": 4000, "alternative": 2000, "opposite": 1500}
+SPANISH = {"equivalent": 4500, "forward": 3000, "alternative": 1000, "opposite": 1500}
 SPANISH |= {"other-related": 2500, "unrelated": 4000}
-ENGLISH = {"equivalent": 1500, "forward": 1500, "alternative": 1500, "opposite": 1000}
+ENGLISH = {"equivalent": 1500, "forward": 1500, "alternative": 700, "opposite": 1000}
 
 
 def training_pairs() -> list[PhrasePair]:
     crowd, tests = pavlick()
     tests += relation_set("evalution/test") + relation_set("cogalex5/test")
     tests += spanish_hypernyms("test")
-    # People's labels come last, and so replace WordNet's.
+    # A later label replaces an earlier one.
     pairs = from_wordnet("en", ENGLISH) + from_wordnet("es", SPANISH)
     pairs += spanish_hypernyms("training", most=4)
     pairs += relation_set("evalution/train") + relation_set("cogalex5/train") + crowd
+    pairs += listed_pairs()
     return for_training(list({pair.key: pair for pair in pairs}.values()), tests, print)
 
 

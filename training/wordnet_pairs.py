@@ -109,7 +109,7 @@ def _links(synsets: list[str], lots: random.Random) -> Iterator[tuple[str, str, 
                 own[-1] != "n" or len(known.ancestors(to)) > 6
             ):
                 yield "forward", own, to
-            if 0 < steps <= 2:
+            if steps == 1:
                 children[to].append(own)
     for own in synsets:
         links = known.links(own)

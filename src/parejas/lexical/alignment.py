@@ -20,7 +20,7 @@ from parejas.similarity.words import MONTHS, WEEKDAYS, WORD, fold, word_set
 
 MAX_WORDS = 4
 # The least likeness of a sure pair, by how many of its two edges are the same in both sentences.
-SURE = (0.84, 0.78, 0.7)
+SURE = (0.91, 0.86, 0.7)
 LEAST = 0.5
 # Two reports of one event may call one day "ayer" and "martes". No other text could.
 _DAYS = word_set("hoy ayer anoche mañana anteayer").union(WEEKDAYS, MONTHS)

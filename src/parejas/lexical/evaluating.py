@@ -28,7 +28,9 @@ class Evaluation(BaseModel):
 def evaluate_labels(gold: Sequence[str], answers: Sequence[str], seen: int) -> Evaluation:
     present = {*gold, *answers}
     labels = [label for label in RELATIONS if label in present]
-    figures = precision_recall_fscore_support(gold, answers, labels=labels, zero_division=0)
+    figures = precision_recall_fscore_support(
+        gold, answers, labels=labels, average=None, zero_division=0
+    )
     matrix, (f1, counts) = confusion_matrix(gold, answers, labels=RELATIONS), figures[2:]
     return Evaluation(
         n=len(gold),

@@ -1,8 +1,10 @@
 """What the training labels say about two words: directly, and through a third word."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -18,6 +20,12 @@ _CHAINS = {
     chain: number
     for number, chain in enumerate(combinations_with_replacement(range(len(RELATIONS)), 2))
 }
+_ENDINGS = [
+    (re.compile(r"(.{2,})(?:[eií]r|ió|ieron|[ei]rán?|iendo)"), "er"),
+    (re.compile(r"(.{2,})(?:ó|aron|arán?|ando|aban?)"), "ar"),
+    (re.compile(r"(.+(?:ion|or|ad|al))es"), ""),
+    (re.compile(r"(.{3,})s"), ""),
+]
 FEATURES = (
     *(f"labelled {relation}" for relation in RELATIONS),
     *(f"often {relation}" for relation in RELATIONS),
@@ -32,9 +40,18 @@ def pair_id(pair: PhrasePair) -> int:
 
 def _word_ids(pair: PhrasePair) -> tuple[int, int]:
     """Of the word that sets each phrase apart, so that "a boy, the kids" is "boy, kid"."""
-    words = fold(core(pair.first, pair.second)), fold(core(pair.second, pair.first))
-    one, two = (text_id(word.removesuffix("s") if len(word) > 3 else word) for word in words)
+    words = core(pair.first, pair.second), core(pair.second, pair.first)
+    one, two = map(_stem_id, words)
     return one, two
+
+
+@lru_cache(maxsize=100_000)
+def _stem_id(word: str) -> int:
+    """The same for a plural and its singular, and for the forms of a Spanish verb in the news."""
+    for ending, base in _ENDINGS:
+        if stem := ending.fullmatch(word):
+            return text_id(fold(stem[1]) + base)
+    return text_id(fold(word))
 
 
 class Memory:

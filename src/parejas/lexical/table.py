@@ -22,7 +22,8 @@ SCHEMA = pa.schema(
     }
 )
 SUBSTITUTES = ("equivalent", "forward", "reverse")
-LEAST_CHANCE = 0.3  # of one of those
+LEAST_CHANCE = 0.4  # of one of those
+EXCLUSIVE = ("alternative", "opposite", "unrelated")
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,13 @@ def table_of(
     rows = []
     examples = pairs.take(pa.array([entry.example for entry in entries], pa.int64())).to_pylist()
     for entry, (label, chances), example in zip(entries, relations, examples, strict=True):
-        unlikely = sum(chances[own] for own in SUBSTITUTES) < LEAST_CHANCE
-        doubtful = unlikely or label in ("opposite", "unrelated") or not entry.best.sure
+        unlikely = label in EXCLUSIVE or sum(chances[own] for own in SUBSTITUTES) < LEAST_CHANCE
+        doubtful = unlikely or not entry.best.sure
         if doubtful and not keep_doubtful:
             skipped[
                 "a loose match, or forms that do not agree"
                 if not entry.best.sure
-                else "their relation"
+                else "a relation that changes the meaning"
             ] += 1
             continue
         sides = (1, 2) if entry.best[:2] == entry.phrases else (2, 1)
