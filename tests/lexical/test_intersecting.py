@@ -43,11 +43,11 @@ def test_a_pair_comes_once_for_each_of_its_tags_in_the_sentences(intersect):
     assert ("play", "show", "NN") in intersect(either_order=True)
 
 
-def test_a_cluster_gives_the_same_and_names_bad_lines(intersect, mine, tmp_path):
-    assert intersect(client=mine.client) == intersect()
+def test_a_cluster_gives_the_same_and_names_bad_lines(intersect, mine, tmp_path, capsys):
     (tmp_path / "bad.txt").write_text("[NN] ||| a ||| b\nnonsense\n")
-    with pytest.raises(InputError, match=r"bad\.txt, line 2"):
-        intersect(client=mine.client, ppdb=[tmp_path / "pack.tsv", tmp_path / "bad.txt"])
+    packs = [tmp_path / "pack.tsv", tmp_path / "bad.txt"]
+    assert intersect(client=mine.client, ppdb=packs) == intersect()
+    assert "bad.txt, line 2: expected" in capsys.readouterr().err
 
 
 def test_a_missing_tagger_says_where_to_get_one(intersect):

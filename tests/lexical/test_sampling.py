@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import parejas
 from parejas import InputError
 from parejas.lexical.relations import part_of_speech
-from tests.support import command
+from tests.support import ROOT, command
 
 WORDS = st.sampled_from([*"abcdef", "a b", "c d", "e f g"])
 PAIRS = st.lists(st.tuples(WORDS, WORDS).filter(lambda pair: pair[0] != pair[1]), min_size=1)
@@ -86,11 +86,11 @@ def test_bad_packs_get_a_message(tmp_path):
     for packs, message in {
         (tmp_path / "cut-m.gz",): "the file is cut short",
         (good, pack(tmp_path / "other.txt", [("a", "b")])): "does not tell its size",
-        (bad,): "bad-m.txt, line 3: expected",
+        (ROOT / "LICENSE",): "LICENSE holds no PPDB rule",
     }.items():
         with pytest.raises(InputError, match=message):
             parejas.lexical_sample(packs)
-    result = command("lexical", "sample", f"xl={bad}", "--skip-bad")
+    result = command("lexical", "sample", f"xl={bad}")
     assert "line 3" in result.stderr and result.stdout.splitlines()[1].split("\t")[1:3] == [
         "a",
         "b",

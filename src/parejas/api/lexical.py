@@ -32,7 +32,6 @@ def lexical_sample(
     *,
     quotas: Sequence[int] = (10_800, 10_100, 1_900),
     seed: int = 0,
-    skip_bad: bool = False,
     overwrite: bool = False,
     progress: bool = True,
 ) -> Sampled:
@@ -41,7 +40,6 @@ def lexical_sample(
     `quotas` is for lexical, one-to-many and phrasal pairs. The default is about that of Pavlick et
     al. 2015.
     """
-    from parejas.evaluation.problems import Problems
     from parejas.lexical.ppdb import named_packs
     from parejas.lexical.sampling import Request, sample_packs
     from parejas.progress import Progress
@@ -49,7 +47,7 @@ def lexical_sample(
 
     request = Request.load({"quotas": list(quotas), "seed": seed})
     write, files = table_writer(as_path(out), overwrite), named_packs(as_names(packs))
-    sampled = sample_packs(files, request, Problems(skip_bad), Progress(progress).say)
+    sampled = sample_packs(files, request, Progress(progress).say)
     write(sampled.items)
     return sampled
 
@@ -62,7 +60,6 @@ def lexical_intersect(
     ppdb: Where | Iterable[Where],
     tagger: Where = "en_core_web_sm",
     either_order: bool = False,
-    skip_bad: bool = False,
     overwrite: bool = False,
     progress: bool = True,
     **where: Unpack[Cluster],
@@ -70,7 +67,6 @@ def lexical_intersect(
     """The pairs of PPDB with one phrase in a premise, and the other in its hypothesis."""
     from functools import partial
 
-    from parejas.evaluation.problems import Problems
     from parejas.flows.packs import scan_packs
     from parejas.flows.services import Workers
     from parejas.lexical.benchmarks import read_benchmark
@@ -82,9 +78,7 @@ def lexical_intersect(
     write, shown = table_writer(as_path(out), overwrite), Progress(progress)
     scan = partial(scan_packs, named_packs(as_names(ppdb)), Workers(**where).checked(), shown)
     problems = [problem for name in as_names(benchmarks) for problem in read_benchmark(name)]
-    found = intersect(
-        problems, as_names(tagger)[0], scan, either_order, Problems(skip_bad), shown.say
-    )
+    found = intersect(problems, as_names(tagger)[0], scan, either_order, shown.say)
     write(found.items)
     return found
 

@@ -88,7 +88,9 @@ class Classifier:
         """`wordnet` and `ppdb` say where those of the training are now."""
         pairs = [pair.lowered() for pair in pairs]
         exports = self._exports(say)
-        resources = Resources(self._place("wordnet", wordnet), self._place("ppdb", ppdb), pairs)
+        resources = Resources(
+            self._place("wordnet", wordnet), self._place("ppdb", ppdb), pairs, say
+        )
         if feature_names(resources) != self.facts.features:
             raise InputError("The classifier has other features than this parejas. Train it again.")
         for block in itertools.batched(pairs, BLOCK, strict=False):

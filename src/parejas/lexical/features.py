@@ -1,6 +1,6 @@
 """From pairs of phrases to what the network reads. Every array has each pair in both orders."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,14 +64,19 @@ class Resources:
     """A user's WordNet and PPDB, where there are any."""
 
     def __init__(
-        self, folders: Sequence[str], packs: Sequence[str], pairs: Sequence[PhrasePair]
+        self,
+        folders: Sequence[str],
+        packs: Sequence[str],
+        pairs: Sequence[PhrasePair],
+        say: Callable[[str], None],
     ) -> None:
         self._wordnet = WordNet([Path(name).expanduser() for name in folders]) if folders else None
         self._paraphrases = None
         if packs:
+            problems = Problems(skip=True)
             phrases = {text for p in _both_orders(pairs) for text in (p.first, core(*p[:2]))}
-            self._paraphrases = Paraphrases(map(Pack.named, packs), phrases, problems := Problems())
-            problems.settle()
+            self._paraphrases = Paraphrases(map(Pack.named, packs), phrases, problems)
+            problems.settle(say)
 
     def names(self) -> list[str]:
         names = [f"WordNet {name}" for name in wordnet.FEATURES if self._wordnet]

@@ -40,14 +40,13 @@ def intersect(
     tagger: str,
     scan: Callable[[Set[str]], Iterable[Scan]],
     either_order: bool,
-    problems: Problems,
     say: Callable[[str], None],
 ) -> Intersected:
     say(f"Tagging the sentences of {len(benchmark):,} problems")
     tagged = tag_sentences((text for problem in benchmark for text in problem[2:]), tagger)
     phrases = {text: phrases_of(words) for text, words in tagged.items()}
     paraphrases: dict[str, set[str]] = defaultdict(set)
-    skipped = Counter[str]()
+    problems, skipped = Problems(skip=True), Counter[str]()
     for found in scan({phrase for own in phrases.values() for phrase in own}):
         problems.extend(*found["bad"])
         skipped.update(found["skipped"])

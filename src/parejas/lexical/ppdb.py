@@ -44,6 +44,7 @@ def read_rules(path: Path, problems: Problems, skipped: Counter[str]) -> Iterato
     """The rules between two different phrases, in lower case.
 
     A line has PPDB's fields, or tabs between a category and two phrases, or just two phrases.
+    Published packs have stray lines, so `problems` should skip them.
     """
     sound = 0
     for number, line in numbered_lines(path):
@@ -56,10 +57,12 @@ def read_rules(path: Path, problems: Problems, skipped: Counter[str]) -> Iterato
             one, two = one.lower(), two.lower()
             both = one + two
             readable = both.isascii() or not UNDECODED.search(both)
-            if one and two and readable and category[:1] == "[" and category[-1] == "]":
+            if readable and category[:1] == "[" and category[-1] == "]":
                 sound += 1
                 if "]" in both and _NONTERMINAL.search(both):
                     skipped["a nonterminal"] += 1
+                elif not one or not two:
+                    skipped["an empty phrase"] += 1
                 elif one == two:
                     skipped["the same phrase twice"] += 1
                 elif sound > 1 or (one, two) not in _HEADERS:
@@ -75,5 +78,4 @@ def read_rules(path: Path, problems: Problems, skipped: Counter[str]) -> Iterato
             if not sound and len(problems) >= TRIAL_LINES:
                 break
     if not sound:
-        problems.settle()
-        raise InputError(f"{path} holds no PPDB rule.")
+        raise InputError(" ".join([f"{path} holds no PPDB rule.", *problems.shown[-1:]]))

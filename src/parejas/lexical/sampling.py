@@ -53,14 +53,12 @@ class _Stratum:
             self.bar = max(self.rules)
 
 
-def sample_packs(
-    packs: list[Pack], request: Request, problems: Problems, say: Callable[[str], None]
-) -> Sampled:
+def sample_packs(packs: list[Pack], request: Request, say: Callable[[str], None]) -> Sampled:
     sizes = _sizes(packs, say)
     if not 0 < sum(request.quotas) <= MAX_QUOTA:
         raise InputError(f"The quotas must add up to between 1 and {MAX_QUOTA:,}.")
     strata = {size: list(map(_Stratum, request.quotas)) for size in sizes}
-    skipped, read = Counter[str](), 0
+    problems, skipped, read = Problems(skip=True), Counter[str](), 0
     smaller: list[Ints] = []
     for size in sizes:
         files = (read_rules(pack.path, problems, skipped) for pack in packs if pack.size == size)

@@ -57,7 +57,10 @@ def train(
     labelled = sorted((pair.lowered(), pair.label) for pair in pairs)
     pairs, labels = [pair for pair, _ in labelled], [RELATIONS.index(own) for _, own in labelled]
     known = Memory.of(pair._replace(label=label) for pair, label in labelled)
-    resources, exports = Resources(wordnet, ppdb, pairs), [ensure_export(m, say) for m in models]
+    resources, exports = (
+        Resources(wordnet, ppdb, pairs, say),
+        [ensure_export(m, say) for m in models],
+    )
 
     say(f"Embedding the phrases of {len(pairs):,} pairs")
     embedded = Embedded.of(pairs, exports, threads)

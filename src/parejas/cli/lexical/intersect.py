@@ -5,7 +5,7 @@ from typing import Any
 
 import parejas
 from parejas.cli.mine import add_cluster
-from parejas.cli.output import add_skip_bad, add_table_output, show_counts, show_skipped, show_table
+from parejas.cli.output import add_table_output, show_counts, show_skipped, show_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_output(parser)
     add("--tagger", metavar="MODEL", help="spaCy's, by name or folder (default en_core_web_sm)")
     add("--either-order", action="store_true", help="for a pack that lists each pair only once")
-    add_skip_bad(parser)
     add_cluster(parser)
 
 

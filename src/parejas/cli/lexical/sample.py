@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 import parejas
-from parejas.cli.output import add_skip_bad, add_table_output, show_counts, show_skipped, show_table
+from parejas.cli.output import add_table_output, show_counts, show_skipped, show_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default 10800 10100 1900",
     )
     add("--seed", type=int, metavar="N", help="of the draw (default 0)")
-    add_skip_bad(parser)
 
 
 def run(**options: Any) -> None:
