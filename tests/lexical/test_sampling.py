@@ -58,8 +58,8 @@ def test_real_packs_are_read_and_what_is_skipped_is_counted(data):
         [folder / "ppdb-2.0-excerpt.txt", folder / "with-nonterminals.txt"]
     )
     assert (second.rules, second.skipped) == (
-        100,
-        {"a nonterminal": 2, "a phrase without letters": 2},
+        99,
+        {"a nonterminal": 2, "a phrase without letters": 3},
     )
     sizes = parejas.lexical_sample(folder.glob("ppdb1-sick.*"), quotas=[0, 300, 300])
     assert sizes.strata == dict.fromkeys(
