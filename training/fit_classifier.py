@@ -8,7 +8,7 @@ from parejas.lexical.training import for_training, train
 from parejas.similarity.models import DEFAULT_MODEL
 from training.lexical_data import pavlick, relation_set, spanish_hypernyms
 from training.listed_pairs import listed_pairs
-from training.wordnet_pairs import from_wordnet
+from training.wordnet_pairs import from_wordnet, spanish_nouns
 
 SPANISH = {"equivalent": 4500, "forward": 3000, "alternative": 1000, "opposite": 1500}
 SPANISH |= {"other-related": 2500, "unrelated": 4000}
@@ -20,8 +20,8 @@ def training_pairs() -> list[PhrasePair]:
     tests += relation_set("evalution/test") + relation_set("cogalex5/test")
     tests += spanish_hypernyms("test")
     # A later label replaces an earlier one.
-    pairs = from_wordnet("en", ENGLISH) + from_wordnet("es", SPANISH)
-    pairs += spanish_hypernyms("training", most=4)
+    pairs = spanish_nouns(7000) + from_wordnet("en", ENGLISH) + from_wordnet("es", SPANISH)
+    pairs += spanish_hypernyms("training")
     pairs += relation_set("evalution/train") + relation_set("cogalex5/train") + crowd
     pairs += listed_pairs()
     return for_training(list({pair.key: pair for pair in pairs}.values()), tests, print)

@@ -40,7 +40,7 @@ def pavlick() -> tuple[list[PhrasePair], list[PhrasePair]]:
     return [p for p in pairs if p[:2] not in found], [p for p in pairs if p[:2] in found]
 
 
-def spanish_hypernyms(split: str, most: int | None = None) -> list[PhrasePair]:
+def spanish_hypernyms(split: str) -> list[PhrasePair]:
     """Of SemEval-2018 Task 9, with the kind of each term, Concept or Entity, as its split."""
     terms, golds = (
         (LEXICAL / "spanish" / f"1C.spanish.{split}.{kind}.txt").read_text("utf-8").splitlines()
@@ -49,5 +49,5 @@ def spanish_hypernyms(split: str, most: int | None = None) -> list[PhrasePair]:
     return [
         PhrasePair(term.split("\t")[0], hypernym, label="forward", split=term.split("\t")[1])
         for term, gold in zip(terms, golds, strict=True)
-        for hypernym in gold.split("\t")[:most]
+        for hypernym in gold.split("\t")
     ]

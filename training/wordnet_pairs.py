@@ -97,6 +97,20 @@ def from_wordnet(language: str, counts: dict[str, int]) -> list[PhrasePair]:
     return pairs
 
 
+def spanish_nouns(count: int) -> list[PhrasePair]:
+    """Hypernyms of any nouns, to teach the direction for rare ones, and unrelated pairs too."""
+    known, lots, pairs = wordnet(), random.Random(0), []
+    words = known.translations
+    for own in lots.sample([synset for synset in words if synset[-1] == "n"], count):
+        near = (to for to, steps in known.ancestors(own).items() if 0 < steps <= 3)
+        if above := [to for to in near if to in words and len(known.ancestors(to)) > 4]:
+            both = lots.choice(words[own]), lots.choice(words[lots.choice(above)])
+            pairs.append(PhrasePair(*both, label="forward"))
+    nouns = [word for pair in pairs for word in pair[:2]]
+    pairs += [PhrasePair(*lots.sample(nouns, 2), label="unrelated") for _ in range(count // 2)]
+    return [pair for pair in pairs if pair.first != pair.second]
+
+
 def _links(synsets: list[str], lots: random.Random) -> Iterator[tuple[str, str, str]]:
     """The closest relations first, since a pair of words takes the first that it has."""
     known, children = wordnet(), defaultdict(list)

@@ -42,7 +42,10 @@ class Request:
 
 
 def fit_into(out: Path, request: Request, say: Callable[[str], None]) -> Calibration:
-    sets, auxiliary, models = request.sets, request.auxiliary, request.models
+    sets, auxiliary = (
+        [labelled.for_fitting(say) for labelled in own] for own in (request.sets, request.auxiliary)
+    )
+    models = request.models
     shares = request.paraphrase_weight, request.auxiliary_weight, CONFLICT_WEIGHT
     if not all(share > 0 for share in shares):
         raise InputError("--paraphrase-weight and --auxiliary-weight must be over 0.")

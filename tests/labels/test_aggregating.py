@@ -100,7 +100,9 @@ def test_a_bad_row_is_named_with_its_line(aggregate, capsys, row, message):
     assert "ana" not in str(error.value).split("line 10")[1]
     result = aggregate([*VOTES, row], skip_bad=True)
     assert (result.votes, sum(result.left_out.values())) == (len(VOTES), 1)
-    assert re.search(message, capsys.readouterr().err) and re.search(message, result.problems[0])
+    assert re.search(message, capsys.readouterr().err) and result.skipped_rows[0].endswith(
+        "line 10"
+    )
 
 
 def test_files_as_people_save_them_give_the_same(aggregate, tmp_path):
@@ -192,3 +194,55 @@ def test_a_missing_library_names_the_extra(aggregate, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ParejasError, match=r'pandas.*pip install "\.\[labels\]"'):
         aggregate(VOTES, method="dawid-skene")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("item,label,worker,vote\n1,yes,a,no", "no single column of votes"),
+        ("item,worker,label\n1,a,x\nworker,item,label\nb,1,x", "line 3: a second header"),
+        (
+            "item,worker,label\n" + "".join(f"{n},a,{n % 2}\n" for n in range(20)) + "x,a,2",
+            "--task",
+        ),
+        ("item,worker,label,control,gold\n1,a,x,,x\n1,b,x,1,x", "line 3: an earlier row"),
+        ("item,worker,label,phrase1,phrase2,swapped\n1,a,na,x,y,0\n1,b,na,y,x,1", "in one order"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(tmp_path, text, message):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        parejas.labels_aggregate(tmp_path / "a.csv")
+
+
+def test_a_flag_turns_the_vote_and_leaves_the_texts(aggregate, tmp_path):
+    rows = [[1, "a", "reverse", "dog", "animal", 1], [1, "b", "forward", "dog", "animal", 0]]
+    aggregate(rows, [*HEADER, "phrase1", "phrase2", "swapped"], out=tmp_path / "out")
+    [row] = read_rows(tmp_path / "out/gold.csv")
+    assert (row["phrase1"], row["label"], row["dissent"]) == ("dog", "forward", "0.0")
+
+
+def test_two_downloads_join_by_input_and_a_later_rejection_holds(tmp_path):
+    header = [
+        "HITId",
+        "AssignmentId",
+        "WorkerId",
+        "AssignmentStatus",
+        "Input.id",
+        "Answer.taskAnswers",
+        "Reject",
+    ]
+
+    def row(hit, worker, status, score):
+        answer = json.dumps([{"q": {"0": score == 0, "4": score == 4}}])
+        return [hit, hit + worker, worker, status, "p1", answer, "no"]
+
+    first = [row("H1", "AW1", "Submitted", 4), row("H1", "AW2", "Submitted", 0)]
+    second = [row("H1", "AW2", "Rejected", 0), row("H2", "AW3", "Approved", 4)]
+    files = [
+        write_rows(tmp_path / name, [header, *rows])
+        for name, rows in {"aw1.csv": first, "b.csv": second}.items()
+    ]
+    result = parejas.labels_aggregate(files)
+    assert (result.labels, result.votes, result.unscreened.votes) == ({"p1": 4}, 2, 3)
+    assert "aw1" not in result.model_dump_json().lower()

@@ -178,7 +178,7 @@ def test_label_studios_json_is_read_without_skipped_tasks(batch, tmp_path):
     ]
     (tmp_path / "export.json").write_text(json.dumps(export))
     result = parejas.labels_aggregate(tmp_path / "export.json", batch=batch)
-    assert list(result.labels[f"i{n}"] for n in range(len(TRUTH))) == list(TRUTH.values())
+    assert [result.labels[f"i{n}"] for n in range(len(TRUTH))] == list(TRUTH.values())
     assert (result.annotators, result.left_out) == (2, {"the task was not answered": len(tasks)})
 
 
@@ -188,3 +188,29 @@ def test_two_items_with_one_id_are_refused(tmp_path):
     )
     with pytest.raises(InputError, match=r"line 3: the item 1 is also at .*line 2"):
         parejas.labels_export(items, tmp_path / "batch")
+
+
+def test_an_expert_can_vote_by_the_items_own_id(batch, tmp_path):
+    crowd = results_of(batch, {"W1": right_answer}, tmp_path / "a.csv")
+    expert = write_rows(tmp_path / "b.csv", [["item", "worker", "label"], ["i0", "me", "forward"]])
+    result = parejas.labels_aggregate([crowd, expert], batch=batch)
+    assert (result.votes, result.observed_agreement) == (len(TRUTH) + 1, 1)
+
+
+def test_disputed_gold_makes_no_control(tmp_path):
+    rows = [
+        ["phrase1", "phrase2", "label", "votes", "dissent"],
+        ["x", "y", "na", 4, 0.5],
+        ["v", "w", "na", 4, 0],
+    ]
+    parejas.labels_export(RELATED, tmp_path / "b", controls=write_rows(tmp_path / "gold.csv", rows))
+    entries = json.loads((tmp_path / "b/key.json").read_bytes())["entries"]
+    assert [entry["item"]["text1"] for entry in entries if entry["item"]["control"]] == ["v"]
+
+
+def test_fit_leaves_a_gold_files_test_split_out(tmp_path):
+    pairs, gold = (ROOT / "examples" / f"STS.{kind}.muestra.txt" for kind in ("input", "gs"))
+    lines = enumerate(zip(pairs.read_text().splitlines(), gold.read_text().split(), strict=True))
+    rows = [[*line.split("\t"), score, "train" if n % 8 else "Test"] for n, (line, score) in lines]
+    file = write_rows(tmp_path / "a.csv", [["sentence1", "sentence2", "score", "split"], *rows])
+    assert parejas.fit(file, tmp_path / "scorer", models=[]).cross_validated["a"]["n"] == 35

@@ -125,3 +125,8 @@ def test_bad_rows_are_all_named(tmp_path):
         InputError, match=r"(?s)line 2: 'hyper'.*line 3: the second.*line 4: .*limit"
     ):
         read_files([write_rows(tmp_path / "a.tsv", rows)], True, False, print)
+
+
+def test_a_column_of_ids_is_not_taken_for_phrases(tmp_path):
+    with pytest.raises(InputError, match="starts with ids"):
+        read_files([write_rows(tmp_path / "a.tsv", [[1, "dog", "animal"]])], False, False, print)

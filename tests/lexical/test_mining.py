@@ -33,7 +33,7 @@ def test_phrases_that_fill_one_gap_are_found(export, one, two, expected):
 def test_a_run_gives_a_table_with_counts_relations_and_examples(mine, tmp_path):
     texts = [
         "Según los sindicatos, la empresa despedirá a parte de la plantilla tras el verano.",
-        "Pasado el verano, la compañía despedirá a una parte de sus trabajadores, dicen los sindicatos.",
+        "Pasado el verano, la compañía despedirá a varios empleados, dicen los sindicatos.",
         "Los vecinos denuncian que la compañía vierte residuos al río desde hace años.",
         "Desde hace años la empresa vierte sus desechos en el río, según la denuncia vecinal.",
     ]

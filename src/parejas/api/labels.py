@@ -1,6 +1,6 @@
 """The calls that build a crowd-labelled dataset."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from parejas.api.arguments import Scale, Where, as_names, as_path, as_paths
@@ -16,6 +16,7 @@ class BatchOptions(TypedDict, total=False):
     """The fields of `parejas.labels.batches.Request`."""
 
     task: Literal["similarity", "entailment"] | None
+    columns: Sequence[str]
     votes: int | None
     per_page: int
     gold_scale: Scale

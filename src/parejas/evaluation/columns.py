@@ -11,6 +11,8 @@ from parejas.evaluation.rows import Row, RowFile, filled, narrowest
 
 Names = dict[str, Any]  # the key of each column's cells, by its `column_name`
 Roles = Mapping[str, str]  # each role's usual names, best first, with spaces between them
+_NO = frozenset(["", "0", "0.0", "false", "falso", "f", "no", "n", "-", "nan", "none", "null"])
+_HELD_OUT = ("test", "dev", "val", "trial", "eval", "held", "prueba", "desarrollo")
 
 
 class Table:
@@ -25,7 +27,8 @@ class Table:
         self.header: Row | None = None
         self.spellings = {key: key for row in sample for key in row.cells if self.rows.named}
         for position, row in enumerate([] if self.rows.named else sample[: MAX_TITLE_ROWS + 1]):
-            if is_header(_names(row.cells)):
+            titled = all(len(filled(above)) < len(row.cells) for above in sample[:position])
+            if titled and is_header(_names(row.cells)):
                 self.header, self.spellings, sample = row, row.cells, sample[position + 1 :]
                 break
         if not sample:
@@ -45,17 +48,28 @@ class Table:
 
     def filled_rows(self, problems: Problems) -> Iterator[tuple[Row, dict[Any, str]]]:
         """Each row, and the text of its cells that hold something."""
-        usual = narrowest(self.sample)
+        usual, heading = narrowest(self.sample), filled(self.header) if self.header else {}
+        names = set(heading.values())
         for row in self.rows:
             cells = filled(row)
             if not cells or row.line < self.sample[0].line:
                 continue
-            if self.header and row.cells == self.header.cells:  # Files that were joined.
+            if len(cells) == len(names) and names.issuperset(cells.values()):  # Joined files.
+                if cells != heading:
+                    raise InputError(f"{self.rows.where(row)}: a second header, in another order.")
                 continue
             if self.header and (misfit := self.rows.misfit(row, self.header, usual)):
                 problems.add(self.rows.where(row), misfit)
             else:
                 yield row, {key: str(cell).strip() for key, cell in cells.items()}
+
+
+def is_set(flag: str) -> bool:
+    return flag.lower() not in _NO
+
+
+def is_held_out(split: str) -> bool:
+    return split.strip().lower().startswith(_HELD_OUT)
 
 
 def key_of(names: Names, usual: str) -> Any:

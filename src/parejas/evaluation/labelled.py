@@ -1,12 +1,13 @@
 """Reads pairs with their gold scores: one table, or a file of pairs and a file of gold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from parejas.errors import InputError
 from parejas.evaluation.answers import Answers, checked_score, read_answers, score_column
+from parejas.evaluation.columns import is_held_out
 from parejas.evaluation.matching import beside_gold
 from parejas.evaluation.output import set_name
 from parejas.evaluation.pairs import Pair, PairFile
@@ -20,6 +21,19 @@ class Labelled:
     pairs: list[Pair]
     gold: list[float]
     unscored: int
+    splits: list[str] = field(default_factory=list)  # of each pair, if its table has them
+
+    def for_fitting(self, say: Callable[[str], None]) -> Labelled:
+        rows = [row for row, split in enumerate(self.splits) if not is_held_out(split)]
+        if len(rows) == len(self.splits):
+            return self
+        if not rows:
+            raise InputError(f"Every pair of {self.name} is in a dev or test split.")
+        say(f"{self.name}: {len(self.splits) - len(rows):,} pairs of dev or test splits stay out.")
+        columns: dict[str, list[Any]] = {
+            name: [getattr(self, name)[row] for row in rows] for name in ("lines", "pairs", "gold")
+        }
+        return Labelled(self.name, unscored=self.unscored, **columns)
 
 
 def task_file(path: Path, kind: str) -> Path:
@@ -79,7 +93,7 @@ def _score_key(file: PairFile) -> Any:
 
 
 def _from_table(file: PairFile, key: Any, scale: float) -> Labelled:
-    rows = [(row, pair) for row, pair in file if pair]
+    rows, split = [(row, pair) for row, pair in file if pair], file.columns.get("split")
     scored = [(row, pair) for row, pair in rows if key in filled(row)]
     if not scored:
         raise InputError(f"{file.rows.name} has no pair with a score.")
@@ -92,4 +106,5 @@ def _from_table(file: PairFile, key: Any, scale: float) -> Labelled:
             for r, _ in scored
         ],
         unscored=len(rows) - len(scored),
+        splits=[str(row.cells.get(split, "")) for row, _ in scored],
     )

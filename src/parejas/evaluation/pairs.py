@@ -17,10 +17,12 @@ MAX_TITLE_ROWS = 3
 Pair = tuple[str, str]
 
 _FIRST = re.compile(
-    r"(sentence|sent|s|text|texto|frase|oracion|enunciado|question|pregunta|phrase)([1a])"
+    r"(sentence|sent|s|text|texto|frase|oracion|enunciado|question|pregunta|phrase|word|palabra|w)([1a])"
 )
 _COUPLES = [
     ("premise", "hypothesis"),
+    ("text", "hypothesis"),
+    ("phrase", "paraphrase"),
     ("premisa", "hipotesis"),
     ("anchor", "positive"),
     ("source", "target"),
@@ -70,6 +72,11 @@ class PairFile:
         self.guessed = not self.keys
         self.keys = self.keys or self._prose_columns()
         self.width = 0 if rows.named else max(len(self.names), max(self.keys) + 1, _width(sample))
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The key of each column, by its `column_name`."""
+        return {column_name(name): key for key, name in self.names.items()}
 
     def _found(self) -> str:
         return (

@@ -13,6 +13,7 @@ class Problems:
     skip: bool | None = None  # None, for a command that has no --skip-bad
     count: int = 0
     shown: list[str] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return self.count
@@ -21,6 +22,7 @@ class Problems:
         self.count += 1
         if len(self.shown) < SHOWN:
             self.shown.append(f"{where}: {cause}.")
+            self.places.append(where)
 
     def extend(self, count: int, shown: list[str]) -> None:
         self.count, self.shown = self.count + count, (self.shown + shown)[:SHOWN]

@@ -51,7 +51,7 @@ def aggregate(
         unscreened=unscreened,
         groups=groups_of(decided, ballots),
         left_out=ballots.left_out,
-        problems=ballots.problems.lines(),
+        skipped_rows=ballots.skipped_rows,
         people=list(ballots.annotators.values()),
         labels={item: verdict.label for item, verdict in decided.items()},
         tied=[item for item, verdict in decided.items() if verdict.tied],
@@ -99,7 +99,7 @@ def _write(
         JSON: result.model_dump_json(indent=1, exclude={"files"}),
     }
     for votes in sorted(set(result.top_up.values())) if keys else ():
-        entries = {e.token: e for key in keys for e in key.entries}.values()
+        entries = {e.item.id: e for key in keys for e in key.entries}.values()
         # The same tokens and sides, so that the first batch's key serves for its results too.
         again = [e for e in entries if e.item.control or result.top_up.get(e.item.id) == votes]
         own = platform_files(keys[0].model_copy(update={"votes": votes, "entries": again}))

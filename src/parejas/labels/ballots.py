@@ -1,5 +1,6 @@
 """Sorts out the votes that count from controls, duplicates, and rejected or careless work."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from parejas.labels.settings import Settings
 from parejas.labels.votes import Cast, read_votes
 
 MAX_LABELS = 1000
+_NAME = re.compile(r"[^\W_]+")
 REJECTED = "the assignment was rejected"
 
 
@@ -46,7 +48,8 @@ class Ballots:
     ) -> None:
         self.left_out: Counter[str] = Counter()
         self.problems, self._repeats = Problems(settings.skip_bad), Problems(skip=True)
-        casts = [list(read_votes(file, settings, self.problems, self.left_out)) for file in files]
+        reading = (read_votes(file, settings, self.problems, self.left_out, say) for file in files)
+        casts = list(map(list, reading))
         self.scheme = _scheme(casts, keys, settings)
         self._catalogue = Catalogue(keys, self.scheme)
         self.items = self._catalogue.items
@@ -54,17 +57,19 @@ class Ballots:
         self.all: Votes = defaultdict(list)
         self._accepted: Votes = defaultdict(list)
         self._seen: dict[tuple[str, str], tuple[int, str]] = {}
+        # A later download may reject what an earlier one has as submitted.
+        refused = {cast.assignment for own in casts for cast in own if cast.rejected} - {""}
         # Rejected work comes last, so that it never displaces the same person's second try.
         for rejected in (False, True):
             for file, own in enumerate(casts):
                 for cast in own:
-                    if cast.rejected == rejected:
-                        self._count(cast, file)
+                    if (cast.rejected or cast.assignment in refused) == rejected:
+                        self._count(cast._replace(rejected=True) if rejected else cast, file)
         self.problems.settle(say)
         self._repeats.settle(say)
         self.left_out["a bad row or a duplicate vote"] += len(self.problems)
         self.left_out["the annotator voted on the item in an earlier file"] += len(self._repeats)
-        self.problems.extend(self._repeats.count, self._repeats.shown)
+        self._hide_workers()
         self.kept = self._screened(settings.control_accuracy)
 
     def _count(self, cast: Cast, file: int) -> None:
@@ -99,6 +104,18 @@ class Ballots:
                 cast.where,
                 f"a duplicate vote on the item {item.id[:40]}, by the annotator of {earlier[1]}",
             )
+
+    def _hide_workers(self) -> None:
+        """A file may be named after its worker, and a shifted row has one's id for its label."""
+        names = {worker.lower(): who.name for worker, who in self.annotators.items() if worker[2:]}
+
+        def hidden(where: str) -> str:
+            file, comma, line = where.rpartition(", ")
+            return _NAME.sub(lambda part: names.get(part[0].lower(), part[0]), file) + comma + line
+
+        self.skipped_rows = list(map(hidden, self.problems.places + self._repeats.places))
+        for who in self.annotators.values():
+            who.first_vote = hidden(who.first_vote)
 
     def _screened(self, accuracy: float) -> Votes:
         for who in self.annotators.values():

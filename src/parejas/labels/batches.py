@@ -1,6 +1,6 @@
 """`parejas labels export`: from items to the files of an annotation batch."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
@@ -25,6 +25,7 @@ UPLOADS = ("instructions.html", *mturk.FILES, *label_studio.FILES)
 
 class Request(Checked):
     task: Literal["similarity", "entailment"] | None = None
+    columns: Sequence[str] = Field((), max_length=2)
     votes: int | None = Field(None, ge=1, le=100)
     per_page: int = Field(10, ge=2, le=100)
     gold_scale: Literal[4, 5] = 4
@@ -45,7 +46,9 @@ class Batch:
 def export_batch(
     files: list[Path], gold: list[Path], out: Path, request: Request, say: Callable[[str], None]
 ) -> Batch:
-    items, scheme = read_items(files, SCHEMES[request.task] if request.task else None)
+    items, scheme = read_items(
+        files, request.columns, SCHEMES[request.task] if request.task else None
+    )
     if not items:
         raise InputError("Name at least one file of items.")
     asked, controls = (
@@ -56,7 +59,7 @@ def export_batch(
     if len(usable) < len(controls):
         say(f"{len(controls) - len(usable):,} gold pairs are among the items, and are no controls.")
     if gold and not usable:
-        raise InputError("Every gold pair is among the items. Controls have to be other pairs.")
+        raise InputError("No gold pair can be a control: each is among the items, or disputed.")
     if not gold:
         say("The batch has no controls, so careless work will not show. --controls adds them.")
 
@@ -72,6 +75,10 @@ def export_batch(
         per_page=request.per_page,
         entries=entries + tests[:pages],
     )
+    if 0 < len(tests) < pages:
+        say(f"{len(tests):,} controls serve {pages:,} pages, and a worker may notice the repeats.")
+    if any(item.tags1 for item in items) and not _is_tagged(batch):
+        say("Some items or controls have no tags, so no part of speech is shown.")
     texts = {key.FILE: batch.model_dump_json(indent=1)} | platform_files(batch)
     require_free((out / name for name in texts), request.overwrite)
     written = write_files(out, texts)
@@ -80,8 +87,7 @@ def export_batch(
 
 def platform_files(batch: Key) -> dict[str, str]:
     """The text of each, by its name."""
-    # A control without a part of speech would stand out among items that have one.
-    tagged = all(entry.item.tags1 and entry.item.tags2 for entry in batch.entries)
+    tagged = _is_tagged(batch)
 
     def shown(entry: Entry) -> tuple[str, str, str]:
         sides = [(entry.item.text1, entry.item.tags1), (entry.item.text2, entry.item.tags2)]
@@ -93,6 +99,11 @@ def platform_files(batch: Key) -> dict[str, str]:
     page = f'<!doctype html>\n<meta charset="utf-8">\n{instructions}'
     texts = page, *mturk.files(pages, batch), *label_studio.files(pages, batch, instructions)
     return dict(zip(UPLOADS, texts, strict=True))
+
+
+def _is_tagged(batch: Key) -> bool:
+    """A control without a part of speech would stand out among items that have one."""
+    return all(entry.item.tags1 and entry.item.tags2 for entry in batch.entries)
 
 
 def write_files(out: Path, texts: Mapping[str, str]) -> list[Path]:

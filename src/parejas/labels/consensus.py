@@ -33,16 +33,19 @@ def _mean(votes: list[Vote]) -> Verdict:
     return Verdict(round(mean, 4), False, round(deviation, 4))
 
 
-def _most(item: str, votes: list[Vote], seed: int, chosen: Label | None) -> Verdict:
+def _most(item: str, votes: list[Vote], seed: int, likeliest: list[Label] | None) -> Verdict:
     counts = Counter(vote.label for vote in votes)
     most = max(counts.values())
     leaders = [label for label, count in counts.items() if count == most]
-    if chosen is None:  # The lot depends on the item alone, and not on the order of the files.
-        chosen = min(leaders, key=lambda label: content_id(seed, item, label))
+    # The lot depends on the item alone, and not on the order of the files.
+    chosen, *others = likeliest or leaders
+    if others:
+        chosen = min(chosen, *others, key=lambda label: content_id(seed, item, label))
     return Verdict(chosen, len(leaders) > 1, round(1 - counts[chosen] / len(votes), 4))
 
 
-def _dawid_skene(votes: Votes) -> dict[str, Label]:
+def _dawid_skene(votes: Votes) -> dict[str, list[Label]]:
+    """The likeliest labels of each item."""
     import pandas as pd
     from crowdkit.aggregation import DawidSkene
 
@@ -50,4 +53,6 @@ def _dawid_skene(votes: Votes) -> dict[str, Label]:
     # As numbers, since crowd-kit would mix a label such as "task" up with its own columns.
     table = pd.DataFrame(rows, columns=["task", "worker", "label"])
     table["label"], labels = pd.factorize(table["label"], sort=True)
-    return {item: labels[code] for item, code in DawidSkene().fit_predict(table).items()}
+    chances = DawidSkene().fit_predict_proba(table)
+    best, names = chances.ge(chances.max(axis=1) - 1e-9, axis=0), labels[chances.columns].to_numpy()
+    return {item: list(names[row]) for item, row in zip(best.index, best.to_numpy(), strict=True)}

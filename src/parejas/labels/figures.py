@@ -37,7 +37,7 @@ class Aggregated(Figures):
     unscreened: Figures  # with rejected work, and the annotators who failed the controls
     groups: list[Group]
     left_out: dict[str, int]  # votes, by reason
-    problems: list[str]
+    skipped_rows: list[str]  # where the first ones are
     people: list[Annotator]
     labels: dict[str, Label]
     tied: list[str]

@@ -1,20 +1,20 @@
 """The pairs that people are to label, and the gold pairs that test them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from parejas.corpus.formats.fields import column_name
 from parejas.errors import InputError
-from parejas.evaluation.columns import key_of
+from parejas.evaluation.columns import Table, key_of
 from parejas.evaluation.labelled import read_labelled
 from parejas.evaluation.pairs import PairFile
 from parejas.evaluation.problems import Problems
-from parejas.evaluation.rows import RowFile, filled
+from parejas.evaluation.rows import RowFile, as_number, filled
 from parejas.ids import content_id
 from parejas.labels.schemes import ENTAILMENT, SIMILARITY, Label, Scheme
 from parejas.lexical import phrases
 
+MOST_DISSENT = {"dissent": 0.25, "deviation": 0.75}
 ID_NAMES = "item itemid pairid id"
 # What an item carries into the gold file. A model's score is not among it.
 ROLES = {role: phrases.ROLES[role] for role in ("tags1", "tags2", "split")} | {"dataset": "dataset"}
@@ -37,13 +37,15 @@ class Item:
         return frozenset((self.text1.casefold(), self.text2.casefold()))
 
 
-def read_items(paths: list[Path], scheme: Scheme | None) -> tuple[list[Item], Scheme]:
+def read_items(
+    paths: list[Path], columns: Sequence[str], scheme: Scheme | None
+) -> tuple[list[Item], Scheme]:
     """Without a `scheme`, short texts are phrases and long ones are sentences."""
     items: dict[str, tuple[str, Item]] = {}
     problems = Problems()
     for path in paths:
-        file = PairFile(RowFile(path))
-        names = {column_name(name): key for key, name in file.names.items()}
+        file = PairFile(RowFile(path), columns)
+        names = file.columns
         keys = {role: key_of(names, usual) for role, usual in (ROLES | {"id": ID_NAMES}).items()}
         scheme = scheme or next((s for s in (SIMILARITY, ENTAILMENT) if s.texts[0] in names), None)
         for row, pair in file:
@@ -79,4 +81,17 @@ def read_controls(
     ]
     if paths and not controls:
         raise InputError(f"{paths[0]} holds no labelled pair to serve as a control.")
-    return list({control.texts: control for control in controls}.values())
+    disputed = {texts for path in paths if path.is_file() for texts in _disputed(path)}
+    sound = {control.texts: control for control in controls if control.texts not in disputed}
+    if disputed:
+        say(f"{len(disputed):,} gold pairs were disputed by their annotators, and are no controls.")
+    return list(sound.values())
+
+
+def _disputed(path: Path) -> Iterator[frozenset[str]]:
+    """In a gold file of ours. A careful person could well disagree with these."""
+    table = Table(RowFile(path), lambda names: "votes" in names)
+    bars = {table.names[name]: most for name, most in MOST_DISSENT.items() if name in table.names}
+    for row, pair in PairFile(table.rows) if bars else ():
+        if pair and any((as_number(row.cells.get(key)) or 0) > most for key, most in bars.items()):
+            yield Item("", *pair).texts

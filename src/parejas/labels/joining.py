@@ -6,12 +6,11 @@ from functools import cache
 
 from parejas.corpus.cleaning import normalise
 from parejas.errors import InputError
+from parejas.evaluation.columns import is_set
 from parejas.labels.items import Item
 from parejas.labels.key import TOKEN, Key
 from parejas.labels.schemes import Label, Scheme
 from parejas.labels.votes import Cast
-
-_YES = frozenset(["1", "1.0", "true", "yes", "y", "x", "si", "sí", "verdadero"])
 
 
 class BadVote(Exception):
@@ -44,6 +43,8 @@ class Catalogue:
         return label
 
     def _in_batch(self, cast: Cast) -> tuple[Item, bool]:
+        if cast.item in self.items:  # Such as an expert's vote on a row of top-up.csv.
+            return self._in_row(cast)
         if not (entry := self._entries.get(cast.item.lower())):
             raise BadVote(f"the item {cast.item[:40]} is in no batch that --batch names")
         item = self.items[entry.item.id]
@@ -58,16 +59,18 @@ class Catalogue:
                 f"{cast.where}: these are the votes of a parejas batch. Give its folder with "
                 "--batch: its key tells the controls, and the pairs that were shown swapped."
             )
-        facts = {role: normalise(text) for role, text in cast.facts.items()}
-        swapped, control = (facts.pop(flag, "").lower() in _YES for flag in ("swapped", "control"))
+        facts = {role: normalise(text) for role, text in cast.facts.items() if text}
+        swapped, control = (is_set(facts.pop(flag, "")) for flag in ("swapped", "control"))
         gold = self._label(facts.pop("gold"), "gold") if "gold" in facts else None
         if control and gold is None:
             raise BadVote("a control needs its right label, in a column gold")
-        shown = Item(cast.item, gold=gold, control=control, **facts)
-        item = self.items.setdefault(cast.item, self._turned(shown) if swapped else shown)
-        if shown.text1 != shown.text2:  # The texts show the order, whatever a flag says.
-            swapped = shown.text1 != item.text1
-        if not _fits(self._turned(shown) if swapped else shown, item):
+        told = Item(cast.item, gold=gold, control=control, **facts)
+        item = self.items.setdefault(cast.item, told)
+        if told.text1 != told.text2 and told.text1 == item.text2:
+            if "swapped" in cast.facts:
+                raise BadVote("with a column swapped, every row needs the texts in one order")
+            told, swapped = self._turned(told), True
+        if not _fits(told, item):
             raise BadVote(f"an earlier row says otherwise of the item {item.id[:40]}")
         return item, swapped
 
@@ -80,7 +83,10 @@ class Catalogue:
 
 def _fits(told: Item, item: Item) -> bool:
     """A later row may leave out what the first one said."""
-    return told == item or all(
-        getattr(told, name) in ("", None, getattr(item, name))
-        for name in ("text1", "text2", "tags1", "tags2", "dataset", "split", "gold")
+    return told == item or (
+        told.control <= item.control
+        and all(
+            getattr(told, name) in ("", None, getattr(item, name))
+            for name in ("text1", "text2", "tags1", "tags2", "dataset", "split", "gold")
+        )
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from parejas.corpus.formats.fields import column_name
 from parejas.corpus.text import read_text
 from parejas.errors import InputError
 from parejas.evaluation.rows import Row, RowFile
@@ -33,7 +34,9 @@ def files(
 class Export(RowFile):
     """A JSON array, as a row for each annotation. JSON-MIN has that form already."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, labels: list[str]) -> None:
+        """`labels` has the names under which a task's data would pass for its vote."""
+        self._labels = labels
         super().__init__(path, "jsonl")
         try:
             self._records = json.loads(read_text(path))
@@ -51,26 +54,27 @@ class Export(RowFile):
     def __iter__(self) -> Iterator[Row]:
         for number, record in enumerate(self._records, 1):
             try:
-                rows = _annotations(record) if "annotations" in record else [dict(record)]
+                rows = self._annotations(record) if "annotations" in record else [dict(record)]
             except TypeError, KeyError, AttributeError, ValueError:
                 raise InputError(
                     f"{self.name}, record {number}: neither a vote nor a task of Label Studio."
                 ) from None
             yield from (Row(number, cells) for cells in rows)
 
-
-def _annotations(task: dict[str, Any]) -> list[dict[str, Any]]:
-    rows = []
-    for annotation in task["annotations"]:
-        who = annotation["completed_by"]
-        answers = {result["from_name"]: _answer(result) for result in annotation["result"]}
-        own = {
-            "worker": who["id"] if isinstance(who, dict) else who,
-            "status": "skipped" if annotation.get("was_cancelled") else "",
-            "label": next(iter(answers.values())) if len(answers) == 1 else "",
-        }
-        rows.append({"id": task.get("id")} | task["data"] | own | answers)
-    return rows
+    def _annotations(self, task: dict[str, Any]) -> list[dict[str, Any]]:
+        rows = []
+        for annotation in task["annotations"]:
+            who = annotation["completed_by"]
+            answers = {result["from_name"]: _answer(result) for result in annotation["result"]}
+            own = {
+                "worker": who["id"] if isinstance(who, dict) else who,
+                "status": "skipped" if annotation.get("was_cancelled") else "",
+            }
+            data = {k: v for k, v in task["data"].items() if column_name(k) not in self._labels}
+            if len(answers) == 1 and column_name(*answers) not in self._labels:
+                own["label"] = next(iter(answers.values()))
+            rows.append({"id": task.get("id")} | data | own | answers)
+        return rows
 
 
 def _answer(result: dict[str, Any]) -> object:

@@ -1,5 +1,6 @@
 """Mechanical Turk: a batch's CSV and template, and the columns of its results."""
 
+import json
 import re
 
 from parejas.evaluation.columns import Names
@@ -25,6 +26,32 @@ def files(pages: list[list[tuple[str, str, str]]], batch: Key) -> tuple[str, ...
 
 def is_results(names: Names) -> bool:
     return "workerid" in names and any(name.startswith("answer") for name in names)
+
+
+def plain_names(names: Names, labels: list[str]) -> Names:
+    """With the inputs under their own names too, but for `labels`, which are no votes."""
+    inputs = {n.removeprefix("input"): key for n, key in names.items() if n.startswith("input")}
+    answers = [key for name, key in names.items() if name.startswith("answer")]
+    only = {"label": answers[0]} if len(answers) == 1 else {}
+    only |= {"label": names["answerlabel"]} if "answerlabel" in names else {}
+    return {name: key for name, key in inputs.items() if name not in labels} | names | only
+
+
+def answer_in(cell: str) -> str:
+    """Amazon's own templates give JSON, such as [{"q": {"yes": true, "no": false}}].
+
+    That is empty unless it holds a single answer.
+    """
+    if not cell.startswith("[{"):
+        return cell
+    try:
+        [answers] = json.loads(cell)
+        [answer] = answers.values()
+        if isinstance(answer, dict):
+            [answer] = [answer["label"]] if "label" in answer else filter(answer.get, answer)
+    except ValueError, AttributeError, RecursionError:
+        return ""
+    return str(answer)
 
 
 def places_in(names: Names) -> list[tuple[object, object]]:

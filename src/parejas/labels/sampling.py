@@ -77,7 +77,7 @@ def _overlaps(pairs: Iterable[tuple[str, str]]) -> Floats:
     """The share of the longer sentence's words, by IDF, that the other has. Four fifths is a 4."""
     wording = cache(Wording.of)
     shares = [shared_words(wording(one), wording(two)) for one, two in pairs]
-    return (5 * np.array(shares, dtype=float)).clip(max=4).round(3)
+    return np.array([round(min(4, 5 * share), 3) for share in shares], dtype=float)
 
 
 def _texts(pool: Pool, pairs: Ints) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from parejas.errors import InputError
 from parejas.evaluation.rows import as_number
 from parejas.lexical.relations import RELATIONS, flipped, relation_named
 
@@ -173,7 +174,13 @@ SCHEMES = {scheme.name: scheme for scheme in (SIMILARITY, ENTAILMENT, Scheme())}
 def scheme_of(cells: Counter[str]) -> Scheme:
     """The one that most labels belong to. Only zeros and ones are a no and a yes."""
     numbers = sum(count for cell, count in cells.items() if as_number(cell) is not None)
-    if numbers > cells.total() / 2 and set(map(as_number, cells)) - {0, 1, None}:
+    higher = {cell: n for cell, n in cells.items() if as_number(cell) not in (0, 1, None)}
+    if numbers > cells.total() / 2 and higher:
+        if sum(higher.values()) < numbers / 10:
+            raise InputError(
+                f"Nearly every label is 0 or 1, and some are {next(iter(higher))[:40]}. Say "
+                "whether they are scores or classes, with --task."
+            )
         return SIMILARITY
     relations = sum(count for cell, count in cells.items() if relation_named(cell))
     return ENTAILMENT if relations > cells.total() / 2 else SCHEMES["classes"]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from parejas.corpus.formats.fields import column_name
 from parejas.corpus.streams import require_file, uncompressed_name
 from parejas.corpus.text import read_text
 from parejas.errors import InputError
@@ -42,7 +41,7 @@ def read_benchmark(name: str) -> list[Problem]:
 
 def _table(path: Path) -> Iterator[tuple[str, tuple[str, str]]]:
     file = PairFile(RowFile(path))
-    split = key_of({column_name(name): key for key, name in file.names.items()}, "split semevalset")
+    split = key_of(file.columns, "split semevalset")
     return ((str(filled(row).get(split, "")).strip().lower(), pair) for row, pair in file if pair)
 
 

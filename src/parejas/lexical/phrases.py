@@ -15,8 +15,8 @@ from parejas.lexical.relations import RELATIONS, relation_named
 
 MAX_CHARACTERS = 200
 ROLES = {
-    "first": "phrase1 phrasea word1 worda frase1 palabra1 text1 phrase text premise",
-    "second": "phrase2 phraseb word2 wordb frase2 palabra2 text2 paraphrase hypothesis",
+    "first": "phrase1 phrasea word1 worda w1 frase1 palabra1 text1 phrase text premise",
+    "second": "phrase2 phraseb word2 wordb w2 frase2 palabra2 text2 paraphrase hypothesis",
     "label": "label majoritylabel gold relation etiqueta relacion",
     "tags1": "tags1 tag1 pos1",
     "tags2": "tags2 tag2 pos2",
@@ -105,6 +105,9 @@ def _pairs(table: Table, problems: Problems, labelled: bool) -> dict[int, Phrase
     keys = table.keys(ROLES) if table.names else {"first": 0, "second": 1, "label": 2}
     if table.names and not _is_header(table.names):
         raise table.lacking("columns phrase1 and phrase2", "Rename the two that hold the phrases.")
+    wide = [row.cells[0] for row in table.sample[-20:] if len(filled(row)) > 2 and not table.names]
+    if wide and sum(cell.strip()[-1:].isdigit() for cell in wide) >= len(table.sample[-20:]) / 2:
+        raise table.lacking("header, and starts with ids", "Name the columns phrase1 and phrase2.")
     if labelled and "label" not in keys:
         raise table.lacking("column label", "Rename the one that holds the relation.")
     pairs = {}

@@ -44,12 +44,11 @@ FLIPPED = [RELATIONS.index(flipped(relation)) for relation in RELATIONS]
 
 
 def part_of_speech(tags: str) -> str:
-    """Of a PPDB category, or of a sequence of Penn tags, by the last one that has content.
+    """Of a PPDB category, or of a sequence of Penn tags, by its first noun or verb.
 
     A category with a slash, such as NP/NN, is an unfinished phrase, and so is "other".
     """
-    for tag in reversed(tags.upper().split()):
-        for name, pattern in _TAGS.items():
-            if pattern.fullmatch(tag.strip("[]")):
-                return name
-    return "other"
+    sequence = [tag.strip("[]") for tag in tags.upper().split()]
+    parts = [name for tag in sequence for name, own in _TAGS.items() if own.fullmatch(tag)]
+    heads = [name for name in parts if name != "adjective/adverb"]
+    return (heads or parts or ["other"])[0]

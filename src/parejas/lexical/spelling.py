@@ -29,20 +29,22 @@ class Spelling(NamedTuple):
     words: list[str]
     content: list[str]
     frequencies: dict[str, float]  # on the Zipf scale, over 7
+    head: int  # where a phrase has its main word: first in Spanish, and last in English
 
 
 @lru_cache(maxsize=100_000)
 def spelling(phrase: str) -> Spelling:
     words = bare(phrase)
-    frequencies = {fold(word): _frequency(word) for word in words}
+    frequencies = {fold(word): max(_frequencies(word)) / 7 for word in words}
+    english, spanish = map(sum, zip(*map(_frequencies, words), strict=True))
     words = list(map(fold, words))
     content = [word for word in words if word not in _FUNCTION] or words
-    return Spelling(" ".join(words), words, content, frequencies)
+    return Spelling(" ".join(words), words, content, frequencies, 0 if spanish > english else -1)
 
 
 @lru_cache(maxsize=100_000)
-def _frequency(word: str) -> float:
-    return max(zipf_frequency(word, language) for language in ("en", "es")) / 7
+def _frequencies(word: str) -> tuple[float, float]:
+    return zipf_frequency(word, "en"), zipf_frequency(word, "es")
 
 
 def same_stem(one: str, two: str) -> bool:
@@ -61,9 +63,9 @@ def own_words(one: list[str], two: list[str]) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def core(first: str, second: str) -> str:
-    """The word that sets the first phrase apart: its last that the second lacks, or its last."""
+    """The word that sets the first phrase apart: the main one of those that the second lacks."""
     one = spelling(first)
-    word = (own_words(one.content, spelling(second).content) or one.content)[-1]
+    word = (own_words(one.content, spelling(second).content) or one.content)[one.head]
     return bare(first)[one.words.index(word)]
 
 

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from parejas.arrays import Floats, Ints
 from parejas.errors import InputError
+from parejas.evaluation.columns import is_held_out
 from parejas.lexical import memory
 from parejas.lexical.classifier import Classifier, Facts, Say
 from parejas.lexical.features import Embedded, Resources, feature_names, pair_features
@@ -23,18 +24,19 @@ from parejas.similarity.models import ensure_export
 NETWORKS = 3
 BATCH = 128
 FEWEST_STEPS, FEWEST_EPOCHS, MOST_EPOCHS, USUAL_STEPS = 100, 10, 30, 2400
-NOISE = 1.0  # as large as the vectors themselves, which a network would otherwise learn by heart
-FORGOTTEN = 0.15  # of the pairs are shown without the memory, as pairs of new words will be
-HELD_OUT = ("test", "dev", "val", "valid", "validation", "trial", "prueba")
+NOISE = 1.5  # larger than the vectors themselves, which a network would otherwise learn by heart
+FORGOTTEN = 0.1  # of the pairs are shown without the memory, as pairs of new words will be
 
 
 def for_training(
     pairs: Sequence[PhrasePair], excluded: Iterable[PhrasePair], say: Say
 ) -> list[PhrasePair]:
     """Without held-out splits, nor any pair that they or `excluded` have, in either order."""
-    own = [pair for pair in pairs if pair.split not in HELD_OUT]
-    barred = {pair.key for pair in excluded} | {p.key for p in pairs if p.split in HELD_OUT}
+    own = [pair for pair in pairs if not is_held_out(pair.split)]
+    barred = {pair.key for pair in excluded} | {p.key for p in pairs if is_held_out(p.split)}
     kept = [pair for pair in own if pair.key not in barred]
+    if pairs and not own:
+        raise InputError("Every pair is in a dev or test split. Call the one to train on train.")
     if len(own) < len(pairs):
         say(f"{len(pairs) - len(own):,} pairs are in a dev or test split, and are left out.")
     if len(kept) < len(own):

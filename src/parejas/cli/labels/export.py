@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--task", choices=["similarity", "entailment"], help="if not the one that the items suggest"
     )
+    add("--columns", nargs=2, metavar=("A", "B"), help="the texts' columns, by name or number")
     add("--controls", nargs="+", action="extend", metavar="GOLD", help="labelled pairs to hide")
     add_scale(parser, "--gold-scale", "their")
     add("--votes", type=int, metavar="N", help="for each item (default 5)")
