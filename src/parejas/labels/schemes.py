@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from parejas.corpus.cleaning import normalise
 from parejas.errors import InputError
 from parejas.evaluation.rows import as_number
 from parejas.lexical.relations import RELATIONS, flipped, relation_named
@@ -33,7 +34,7 @@ class Scheme:
 
     def parsed(self, cell: str) -> Label | None:
         number = as_number(cell)
-        return " ".join(cell.casefold().split()) if number is None else f"{number:.15g}"
+        return normalise(cell).casefold() if number is None else f"{number:.15g}"
 
     def flipped(self, label: Label) -> Label:
         return label

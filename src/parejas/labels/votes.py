@@ -75,14 +75,14 @@ def read_votes(
     for row, cells in table.filled_rows(problems):
         where, who, state = (
             table.rows.where(row),
-            cells.get(worker, ""),
+            _id(cells.get(worker, "")),
             cells.get(status, "").lower(),
         )
         rejected = state.startswith(("reject", "rechaz")) or is_set(cells.get(reject, ""))
         rest = rejected, cells.get(assignment, ""), {r: cells.get(k, "") for r, k in facts.items()}
         for asks, answer in places:
             cast = Cast(
-                where, cells.get(asks, ""), who, mturk.answer_in(cells.get(answer, "")), *rest
+                where, _id(cells.get(asks, "")), who, mturk.answer_in(cells.get(answer, "")), *rest
             )
             if len(places) > 1 and not cast.label and cast.item in ("", mturk.BLANK):
                 continue
@@ -92,6 +92,11 @@ def read_votes(
                 yield cast
             else:
                 problems.add(where, f"the {Cast._fields[cast.index('')]} is missing")
+
+
+def _id(cell: str) -> str:
+    """A table with an empty row comes out of pandas with 1.0 for 1."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 def _columns(table: Table, names: Names, role: str, given: dict[str, list[str]]) -> list[Any]:
