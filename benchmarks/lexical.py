@@ -75,7 +75,13 @@ def relations(folder: Path) -> None:
 
 
 def spanish(folder: Path) -> None:
-    seen = {phrase for pair in training_pairs() for phrase in pair.key}
+    direction("new to the classifier", training_pairs())
+    # It may have met these words in other data, such as WordNet's pairs.
+    direction("not in SemEval's training set", spanish_hypernyms("training"))
+
+
+def direction(what: str, training: list[PhrasePair]) -> None:
+    seen = {phrase for pair in training for phrase in pair.key}
     pairs = [
         pair for pair in spanish_hypernyms("test") if len(pair.key) == 2 and not pair.key & seen
     ]
@@ -87,7 +93,7 @@ def spanish(folder: Path) -> None:
     rule, kinds = (np.sign(gaps) + 1) / 2, np.array([pair.split for pair in pairs])
     for kind, own in {"all": kinds != "", **{k: kinds == k for k in set(kinds)}}.items():
         figures = f"{ours[own].mean():.3f}; frequency rule {rule[own].mean():.3f}"
-        show(f"Spanish direction, {kind}, {own.sum():,} pairs", figures)
+        show(f"Spanish, {what}, {kind}, {own.sum():,} pairs", figures)
     show("Spanish pairs with the label forward", f"{labelled.mean():.3f}")
 
 

@@ -4,7 +4,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends g++ make
 # Where PyTorch's CPU build is. Without it, the image gets the CUDA one, of 3 GB.
 ARG TORCH_INDEX=""
 WORKDIR /opt/parejas
-COPY LICENSE Makefile README.md pyproject.toml ./
+COPY LICENSE Makefile README.md constraints.txt pyproject.toml ./
 COPY src src
 RUN make install TORCH_INDEX="$TORCH_INDEX"
 

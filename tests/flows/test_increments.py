@@ -311,7 +311,6 @@ def test_no_sentence_changes_its_split_as_a_run_grows(grow, tmp_path):
 def test_drift_and_growth_refresh_the_cells_and_the_gate(grow, data, monkeypatch):
     for name, value in {
         "cells.EXACT_UP_TO": 1000,
-        "gate.PILOT_PER_E_FOLD": 100,
         "gate.ALWAYS_SCORED": 50,
     }.items():
         monkeypatch.setattr(f"parejas.mining.{name}", value)
@@ -340,3 +339,6 @@ def test_drift_and_growth_refresh_the_cells_and_the_gate(grow, data, monkeypatch
     file.write_text(re.sub(r'"levels": \d+', '"levels": 300', file.read_text()))
     assert "recall has drifted" in grow("e", *PRICES).increment.notes[0]
     assert frozenset(PRICES) in texts_in(run)
+
+    file.write_text(re.sub(r',\s*"ranking": \d+', "", file.read_text()))
+    assert "how candidates are ranked" in grow("f", *TRAIN).increment.notes[0]

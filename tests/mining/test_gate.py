@@ -17,8 +17,8 @@ def run_gate(chance, target, seed):
         counts = (np.bincount(level[m], minlength=len(CANDIDATES)) for m in (chosen, chosen & hit))
         return Evidence(CANDIDATES, *counts)
 
-    pilot = evidence(draw < gate.pilot_rates(CANDIDATES)[level])
-    sampled = draw < gate.second_rates(pilot, target)[level]
+    rates = gate.pilot_rates(CANDIDATES, needed=0)  # As if the forecast had foreseen no hit.
+    sampled = draw < gate.second_rates(evidence(draw < rates[level]), rates, target)[level]
     levels = gate.cut_off(evidence(sampled), target)
     scored = sampled | (level < levels)
     found, missed = hit[scored].sum(), gate.unscored_hits(evidence(sampled))[levels:].sum()

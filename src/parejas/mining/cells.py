@@ -5,7 +5,7 @@ import math
 import faiss
 import numpy as np
 
-from parejas.arrays import Floats, Ints, groups_of
+from parejas.arrays import Floats, Ints, groups_of, unit_rows
 
 EXACT_UP_TO = 8000  # Comparing all with all takes under a second.
 PROBES = 40
@@ -45,11 +45,11 @@ def train_cells(sample: Floats, count: int) -> Floats:
     centroids = _k_means(sample, count)
     mean = len(sample) / count
     cells = []
-    for members in groups_of(homes := probes(sample, centroids, 1)[:, 0]):
+    for members in groups_of(own := homes(sample, centroids)):
         if len(members) > OVERSIZED * mean:
             cells.append(_k_means(sample[members], math.ceil(len(members) / mean)))
         else:
-            cells.append(centroids[homes[members[:1]]])
+            cells.append(centroids[own[members[:1]]])
     return np.concatenate(cells)
 
 
@@ -58,13 +58,21 @@ def crowding(sizes: Ints) -> float:
     return float(sizes @ sizes) / max(1, int(sizes.sum()))
 
 
-def probes(sketches: Floats, centroids: Floats, count: int | None = None) -> Ints:
-    """The nearest cells of each sketch, nearest first.
+def homes(sketches: Floats | Ints, centroids: Floats) -> Ints:
+    """The cell of each sketch."""
+    return _nearest(sketches, centroids, 1)[:, 0]
 
-    Exact, since centroids are all nearly equally far: an HNSW graph of them loses a fifth of pairs.
-    """
-    count = min(count or probe_count(len(centroids)), len(centroids))
-    nearest: Ints = faiss.knn(sketches, centroids, count, faiss.METRIC_INNER_PRODUCT)[1]
+
+def probes(sketches: Floats | Ints, centroids: Floats) -> Ints:
+    """The cells to search for each sketch, nearest first."""
+    return _nearest(sketches, centroids, min(probe_count(len(centroids)), len(centroids)))
+
+
+def _nearest(sketches: Floats | Ints, centroids: Floats, count: int) -> Ints:
+    """Exact, since centroids are all nearly equally far, and a graph of them loses many pairs."""
+    if len(centroids) == 1 or not len(sketches):
+        return np.zeros((len(sketches), 1), dtype=np.int32)
+    nearest: Ints = faiss.knn(unit_rows(sketches), centroids, count, faiss.METRIC_INNER_PRODUCT)[1]
     return nearest
 
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from parejas.arrays import Floats, Ints
+from parejas.mining.promise import forecast_levels
 
 ALWAYS_SCORED = 500
-PILOT_PER_E_FOLD = 150  # pairs sampled each time that the rank grows by a factor of e
+PILOT_PER_E_FOLD = 100  # pairs sampled each time that the rank grows by a factor of e
 MAX_SECOND_SAMPLE = 5000
 NEGLIGIBLE = 0.5  # of a hit
 # A stratum's own sample outweighs the fitted curve once it holds more hits than this.
@@ -32,12 +33,23 @@ def ranks(candidates: Ints) -> Floats:
     return middles
 
 
-def pilot_rates(candidates: Ints) -> Floats:
-    """The share of each level to sample: about as many pairs for each doubling of rank."""
-    return np.minimum(1, PILOT_PER_E_FOLD / ranks(candidates))
+def surely_needed(min_score: float, target: float) -> int:
+    """The levels that hold, in news, some 10 points less than the target's share of the hits."""
+    return int(forecast_levels(np.array(min_score + max(0, 0.95 - target))))
 
 
-def second_rates(pilot: Evidence, target: float) -> Floats:
+def pilot_rates(candidates: Ints, needed: int) -> Floats:
+    """The share of each level to score first.
+
+    That is all of the first `needed` levels, whose many hits fix the curve at no extra cost, and
+    then about as many pairs for each doubling of rank.
+    """
+    rates: Floats = np.minimum(1, PILOT_PER_E_FOLD / ranks(candidates))
+    rates[:needed] = 1
+    return rates
+
+
+def second_rates(pilot: Evidence, first: Floats, target: float) -> Floats:
     """Sample more where the hits that the gate would give up lie, since they decide the estimate.
 
     That is a few pairs for a high target, and thousands for a low one.
@@ -46,8 +58,8 @@ def second_rates(pilot: Evidence, target: float) -> Floats:
     chance[: cut_off(pilot, target)] = 0
     # Densely just past the cut-off, and thinly all along the tail.
     near = _at_most(3 * chance, pilot.candidates, MAX_SECOND_SAMPLE)
-    far = _at_most(np.sqrt(chance), pilot.candidates, min(MAX_SECOND_SAMPLE, 20_000 * (1 - target)))
-    return np.clip(np.maximum(near, far), pilot_rates(pilot.candidates), 1)
+    far = _at_most(np.sqrt(chance), pilot.candidates, min(MAX_SECOND_SAMPLE, 8000 * (1 - target)))
+    return np.clip(np.maximum(near, far), first, 1)
 
 
 def _at_most(rates: Floats, candidates: Ints, pairs: float) -> Floats:

@@ -14,7 +14,6 @@ SHORT = 0.8  # each time that the shorter sentence's words fall by a factor of e
 DAYS_APART = 0.3
 STOCK_PHRASE = 0.5
 MANY_PARTNERS = 3
-LEVELS_PER_POINT = 250  # what a point of margin takes from a candidate's promise
 HIGHEST_BAR = 3.9
 
 

@@ -29,9 +29,6 @@ from parejas.mining.restrictions import Restrictions
 MEMBERS_AT_ONCE = 1024
 QUERIES_AT_ONCE = 1024
 PENDING = 300_000
-# In queries times dimensions. By default FAISS uses a matrix product only from some 700 queries,
-# though it is three times as fast from 60.
-faiss.cvar.distance_compute_blas_threshold = 2000
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class WordTable:
     def bags(self, sentences: Sequence[list[str]]) -> csr_array:
         """For each list of folded words, a sparse row with the IDF of each of its stems."""
         words = list(itertools.chain.from_iterable(sentences))
-        rows = {word: self._row(word[:STEM]) for word in set(words)}
+        rows = {word: self.row(word) for word in set(words)}
         columns = np.fromiter(map(rows.__getitem__, words), dtype=np.int32, count=len(words))
         starts = np.cumsum([0, *map(len, sentences)])
         bags = csr_array((self.idf[columns], columns, starts), (len(sentences), len(self.idf)))
@@ -95,8 +95,8 @@ class WordTable:
         vectors = unit_rows(self.vectors[:, :KEY_DIMENSIONS])
         return np.pad(vectors, ((0, 1), (0, 0))), np.pad(self.idf, (0, 1))
 
-    def _row(self, stem: str) -> int:
-        row = self.stems.get(stem)
+    def row(self, word: str) -> int:
+        row = self.stems.get(stem := word[:STEM])
         return len(self.stems) + text_id(stem) % UNSEEN_ROWS if row is None else row
 
 

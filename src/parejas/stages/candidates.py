@@ -9,9 +9,11 @@ import numpy as np
 from parejas.arrays import Columns, Flags, Floats, Ints, rank_in_run, rows_of, run_starts
 from parejas.ids import pair_ids
 from parejas.mining import kinds as rules
+from parejas.mining import promise
+from parejas.mining.forecast import forecasts
 from parejas.mining.kinds import COPY, KINDS, PARAPHRASE, TEMPLATE
-from parejas.mining.margins import LEVELS_PER_POINT, margins
-from parejas.mining.promise import LEVELS, clues, promise_levels
+from parejas.mining.margins import margins
+from parejas.mining.promise import LEVELS, LEVELS_PER_POINT
 from parejas.mining.restrictions import SEVERAL
 from parejas.similarity.sketch import shipped_table
 from parejas.stages.task import Receipt, Task
@@ -65,6 +67,7 @@ def rank_candidates(
     context: Receipt,
     exhaustive: bool,
     everyone: bool,
+    min_score: float,
 ) -> Receipt:
     corpus = Context(**context)
     pairs = as_columns(task.shards.in_range(neighbours, bounds, tables.NEIGHBOURS))
@@ -72,9 +75,10 @@ def rank_candidates(
     pairs = rows_of(pairs, np.unique(pairs["id"], return_index=True)[1])
     one, two = corpus.sides(task.shards, pairs, ["key_words", "length", "wording", "signature"])
     pairs["level"] = np.zeros(len(pairs["id"]), dtype=np.int16)
-    if not exhaustive and len(pairs["id"]):
+    if ranked := not exhaustive and len(pairs["id"]):
         keys, lengths = (one["key_words"], two["key_words"]), (one["length"], two["length"])
-        pairs["level"] = promise_levels(clues(shipped_table(), pairs["cosine"], keys, lengths))
+        pairs["clues"] = promise.clues(shipped_table(), pairs["cosine"], keys, lengths)
+        pairs["level"] = promise.promise_levels(pairs["clues"])
 
     pairs["kind"] = _kinds_by_wording(task, corpus, pairs, one, two)
     twins = np.isin(pairs["kind"], [COPY, TEMPLATE])
@@ -84,11 +88,10 @@ def rank_candidates(
     # Two sentences that an earlier increment had were counted by it.
     fresh = everyone | (one["change"] == tables.NEW) | (two["change"] == tables.NEW)
     pairs["unlike"] = (one["wording"] != two["wording"]) & fresh
-    if not exhaustive:
-        lowered = pairs["level"] + LEVELS_PER_POINT * pairs["margin"]
-        pairs["level"] = np.minimum(lowered, LEVELS - 1).astype(np.int16)
 
     pairs = rows_of(pairs, wanted)
+    if ranked:
+        pairs["level"] = _final_levels(task, corpus, pairs, min_score)
     other = pairs["now"] != PARAPHRASE
     pairs = rows_of(pairs, np.lexsort((pairs["level"], other, pairs["cluster"])))
     spare = (rank_in_run(pairs["cluster"]) >= TRIED_OF_TWO_TEMPLATES) & (pairs["now"] == PARAPHRASE)
@@ -103,6 +106,26 @@ def rank_candidates(
         "unwanted": unwanted,
         "spare": int(spare.sum()),
     }
+
+
+def _final_levels(task: Task, corpus: Context, pairs: Columns, min_score: float) -> Ints:
+    """With the margins, and by a forecast for the likelier pairs."""
+    levels = pairs["level"] + LEVELS_PER_POINT * pairs["margin"]
+    likely = promise.worth_a_forecast(levels, min_score)
+    own = rows_of(pairs, likely)
+    ids, positions = sentences_of(own)
+    texts = task.shards.look_up(corpus.sentences, ids, ["text"])["text"].tolist()
+    scores = forecasts(texts, positions, own["clues"])
+    levels[likely] = promise.forecast_levels(scores - own["margin"])
+    final: Ints = np.minimum(levels, LEVELS - 1).astype(np.int16)
+    return final
+
+
+def sentences_of(pairs: Columns) -> tuple[Ints, Ints]:
+    """The distinct sentence ids, and each pair as two positions among them."""
+    ends = np.column_stack([pairs["first"], pairs["second"]])
+    ids, positions = np.unique(ends, return_inverse=True)
+    return ids, positions.reshape(-1, 2)
 
 
 def _kinds_by_wording(

@@ -45,9 +45,10 @@ def gate(job: Job, sentences: Sentences, index: Index, candidates: Candidates) -
         own = asdict(sample.evidence(candidates))
         evidence = Evidence(**{name: stored[name] + counts for name, counts in own.items()})
     else:
-        rates = rules.pilot_rates(np.array(candidates.counted_by_level))
+        needed = rules.surely_needed(job.settings.min_score, target)
+        rates = rules.pilot_rates(np.array(candidates.counted_by_level), needed)
         pilot = score_more(job, candidates, Scored.nothing(), rates)
-        rates = rules.second_rates(pilot.evidence(candidates), target)
+        rates = rules.second_rates(pilot.evidence(candidates), rates, target)
         sample = score_more(job, candidates, pilot, rates)
         evidence = sample.evidence(candidates)
 

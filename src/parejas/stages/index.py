@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parejas.arrays import Columns, Floats, Ints, rows_of, stacked, unit_rows
+from parejas.arrays import Columns, Floats, rows_of, stacked, unit_rows
 from parejas.mining import cells
+from parejas.mining.promise import RANKING
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.job import Job
 from parejas.stages.segments import merged
@@ -13,7 +14,7 @@ from parejas.stages.sketch import Sketched
 from parejas.stages.task import Receipt, Task, files
 from parejas.store import tables
 from parejas.store.manifest import Segment
-from parejas.store.shards import Shards, as_columns
+from parejas.store.shards import as_columns
 
 # A refresh searches everything again. Doing so at each doubling costs twice one search in all.
 GROWTH = 2
@@ -39,6 +40,8 @@ def index(job: Job, sentences: Sentences, sketched: Sketched, reason: str = "") 
     if frozen and "search" not in job.order.redo and not reason:
         if sentences.count >= GROWTH * frozen.sentences:
             reason = "the corpus has doubled"
+        elif frozen.estimate is not None and frozen.ranking != RANKING:
+            reason = "an upgrade has changed how candidates are ranked"
         else:
             [cell_file] = job.earlier(tables.CELLS)
             new = _stored(job, sketched.files, sketched.count, cell_file, frozen.cells)
@@ -109,13 +112,6 @@ def _measured(
     return Index(segments, cell_file, count, crowding, refreshed)
 
 
-def probes_of(shards: Shards, cell_file: str, vectors: Ints, count: int | None = None) -> Ints:
-    centroids = shards.columns(cell_file)["centroid"]
-    if len(centroids) == 1 or not len(vectors):
-        return np.zeros((len(vectors), 1), dtype=np.int32)
-    return cells.probes(unit_rows(vectors), centroids, count)
-
-
 def _sample(task: Task, file: str, share: float, live: list[str]) -> Columns:
     """Ids are hashes, so the lowest are a random sample, and the same under any sharding."""
     sketches = task.shards.columns(file)
@@ -149,7 +145,7 @@ def route(
     task: Task, file: str, cell_file: str, share: float = 1, live: list[str] | None = None
 ) -> Receipt:
     sketches = _sample(task, file, share, live) if live else task.shards.columns(file)
-    sketches["cell"] = probes_of(task.shards, cell_file, sketches["vector"], 1)[:, 0]
+    sketches["cell"] = cells.homes(sketches["vector"], task.shards.columns(cell_file)["centroid"])
     task.write(tables.SKETCHES, rows_of(sketches, np.argsort(sketches["cell"], kind="stable")))
     return {}
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from parejas.evaluation.figures import Evaluation
+from parejas.mining.promise import RANKING
 from parejas.report.figures import Recall, Report, Step
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.gate import Gate
@@ -92,6 +93,7 @@ def report(
         crowding=index.crowding,
         levels=gate.levels,
         estimate=gate.estimate,
+        ranking=RANKING,
     )
     manifest = job.before.model_copy(
         update={

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
+from parejas.arrays import Columns, Floats, rows_of, stacked
 from parejas.mining.gate import Evidence
 from parejas.mining.locality import share_out
 from parejas.mining.margins import believed
 from parejas.mining.promise import LEVELS
-from parejas.stages.candidates import UNTOLD, kinds_of
+from parejas.stages.candidates import UNTOLD, kinds_of, sentences_of
 from parejas.stages.job import Job
 from parejas.stages.search import Candidates
 from parejas.stages.task import Receipt, Task, files, total
@@ -99,7 +99,7 @@ def write_shares(
     recalled["score"] = recalled["confidence"] = np.empty(0)
     if held.any():
         recalled |= task.shards.look_up(known, recalled["id"], ["kind", "score", "confidence"])
-    ids, positions = _sentences_of(due)
+    ids, positions = sentences_of(due)
     lengths = task.shards.look_up(sentences, ids, ["length"])["length"]
     for number, rows in enumerate(share_out(positions, lengths, task.place.workers)):
         task.write(tables.CANDIDATES, rows_of(due, rows), f"share{number}")
@@ -110,7 +110,7 @@ def score_share(
     task: Task, share: str, sentences: list[list[str]], min_score: float, model: str
 ) -> Receipt:
     pairs = task.shards.columns(share)
-    ids, positions = _sentences_of(pairs)
+    ids, positions = sentences_of(pairs)
     texts = task.shards.look_up(sentences, ids, ["text"])["text"]
     pairs["kind"], untold = pairs["kind"].copy(), pairs["kind"] == UNTOLD
     pairs["kind"][untold] = kinds_of(texts[positions[untold]])
@@ -127,10 +127,3 @@ def _write_scores(task: Task, pairs: Columns, min_score: float) -> Receipt:
         "scored_by_level": np.bincount(level[counted], minlength=LEVELS).tolist(),
         "hits_by_level": np.bincount(level[counted & hit], minlength=LEVELS).tolist(),
     }
-
-
-def _sentences_of(pairs: Columns) -> tuple[Ints, Ints]:
-    """The distinct sentence ids, and each pair as two positions among them."""
-    ends = np.column_stack([pairs["first"], pairs["second"]])
-    ids, positions = np.unique(ends, return_inverse=True)
-    return ids, positions.reshape(-1, 2)

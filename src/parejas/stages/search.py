@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
+import faiss
 import numpy as np
 
 from parejas.arrays import Columns, rows_of, stacked
 from parejas.ids import pair_ids
+from parejas.mining import cells
 from parejas.mining.kinds import LARGE_TEMPLATE
 from parejas.mining.neighbours import Reach, search
 from parejas.mining.promise import LEVELS
@@ -16,7 +18,7 @@ from parejas.mining.restrictions import Restrictions
 from parejas.settings import Settings
 from parejas.stages.candidates import Context, rank_candidates
 from parejas.stages.deduplicate import Sentences
-from parejas.stages.index import Index, probes_of
+from parejas.stages.index import Index
 from parejas.stages.job import Job
 from parejas.stages.segments import merged
 from parejas.stages.sketch import Sketched
@@ -32,6 +34,9 @@ ANY_COSINE = -1.01
 FEW_QUERIES, MANY_QUERIES, USUAL_TASKS = 3000, 50_000, 12
 NEIGHBOURS_PER_TASK = 200_000
 SKELETONS_PER_TASK = 2_000_000
+# In queries times dimensions. By default FAISS uses a matrix product only from some 700 queries,
+# though it is three times as fast from 60. The setting holds for a whole process.
+MATRIX_PRODUCT_FROM = 2000
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ def find_neighbours(job: Job, sentences: Sentences, sketched: Sketched, index: I
         neighbours=files(searched, "neighbours"),
         context=asdict(context),
         exhaustive=job.settings.exhaustive,
+        min_score=job.settings.min_score,
         everyone=index.refreshed,
     )
     twins = merged(job, tables.TWINS, files(ranked, "twins"), total(ranked, "twins"))
@@ -147,8 +153,9 @@ def search_queries(
         own = table(number)
         return rows_of(own, np.flatnonzero(own["asks"])[start:stop])
 
+    faiss.cvar.distance_compute_blas_threshold = MATRIX_PRODUCT_FROM
     queries = stacked([asking(*part) for part in parts])
-    queries["probes"] = probes_of(task.shards, cell_file, queries["vector"])
+    queries["probes"] = cells.probes(queries["vector"], task.shards.columns(cell_file)["centroid"])
     # The nearest files first: their neighbours raise the bars for the rest.
     order = sorted(range(len(members)), key=lambda number: abs(number - parts[0][0]))
     found = search(queries, map(table, order), Restrictions(**restrictions), Reach(**reach))

@@ -43,6 +43,7 @@ class Frozen(BaseModel):
     crowding: float
     levels: int  # of promise, that pass the gate
     estimate: float | None  # of its recall; None without a gate
+    ranking: int = 1  # the `RANKING` that the levels are of
 
 
 class Manifest(BaseModel):
