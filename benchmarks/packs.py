@@ -46,8 +46,8 @@ def intersect(tagger: str) -> None:
     same = sorted(tuple(row.values()) for row in rows) == sorted(brute_force(files, pack, tagger))
     show("SICK: equal to brute force", str(same))
     show("SICK: items, and pairs without tags", str(found.splits))
-    both = parejas.lexical_intersect(files, ppdb=pack, tagger=tagger, either_order=True)
-    show("SICK: with --either-order", str(both.splits))
+    joined = {tuple(row.values())[1:] for row in rows if row["split"] != "test"}
+    show("SICK: items of train and trial together", f"{len(joined):,}")
     crowd = (DATA / "lexical" / "pavlick-labels.csv").read_text("utf-8")
     pairs = {f"\n{row['phrase1']},{row['phrase2']}," for row in rows if row["split"] == "test"}
     show("SICK test pairs that the published labels have", f"{sum(p in crowd for p in pairs):,}")

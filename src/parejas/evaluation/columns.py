@@ -48,10 +48,14 @@ class Table:
 
     def filled_rows(self, problems: Problems) -> Iterator[tuple[Row, dict[Any, str]]]:
         """Each row, and the text of its cells that hold something."""
-        usual, heading = narrowest(self.sample), filled(self.header) if self.header else {}
+        usual = narrowest(self.sample)
+        heading = {k: c.strip() for k, c in filled(self.header).items()} if self.header else {}
         names = set(heading.values())
         for row in self.rows:
-            cells = filled(row)
+            texts = (
+                (key, str(cell).strip()) for key, cell in row.cells.items() if cell is not None
+            )
+            cells = {key: text for key, text in texts if text}
             if not cells or row.line < self.sample[0].line:
                 continue
             if len(cells) == len(names) and names.issuperset(cells.values()):  # Joined files.
@@ -61,7 +65,7 @@ class Table:
             if self.header and (misfit := self.rows.misfit(row, self.header, usual)):
                 problems.add(self.rows.where(row), misfit)
             else:
-                yield row, {key: str(cell).strip() for key, cell in cells.items()}
+                yield row, cells
 
 
 def is_set(flag: str) -> bool:

@@ -89,7 +89,7 @@ class RowFile:
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         for number, line in numbered_lines(self.path, self.name):
-            if UNDECODED.search(line) or "\0" in line:
+            if (not line.isascii() and UNDECODED.search(line)) or "\0" in line:
                 raise InputError(
                     f"{self.name}, line {number}: bytes that are not text, or are in another "
                     "encoding. Save the file as UTF-8."
@@ -104,6 +104,9 @@ class RowFile:
         cells = [cell for line in self._first_lines() for cell in line.split("\t") if cell]
         all_quoted = len(cells) > 2 and all(map(_is_quoted, cells))
         for number, line in self._lines():
+            if '"' not in line and "'" not in line:
+                yield Row(number, dict(enumerate(line.split("\t"))))
+                continue
             plain = (
                 cell[1:-1].replace('""', '"')
                 if (all_quoted and _is_quoted(cell)) or _ESCAPED.fullmatch(cell)

@@ -24,6 +24,9 @@ class Catalogue:
         self._scheme, self._parsed = scheme, cache(scheme.parsed)
         self._entries = {entry.token: entry for key in keys for entry in key.entries}
         self.items: dict[str, Item] = {}
+        self._last: dict[
+            str, tuple[dict[str, str], bool]
+        ] = {}  # Most rows of an item say the same.
         for entry in self._entries.values():
             if self.items.setdefault(entry.item.id, entry.item).texts != entry.item.texts:
                 raise InputError(
@@ -54,6 +57,8 @@ class Catalogue:
         item = self.items.get(cast.item)
         if item and not cast.facts:
             return item, False
+        if item and (last := self._last.get(cast.item)) and last[0] == cast.facts:
+            return item, last[1]
         if TOKEN.fullmatch(cast.item.lower()):
             raise InputError(
                 f"{cast.where}: these are the votes of a parejas batch. Give its folder with "
@@ -72,6 +77,7 @@ class Catalogue:
             told, swapped = self._turned(told), True
         if not _fits(told, item):
             raise BadVote(f"an earlier row says otherwise of the item {item.id[:40]}")
+        self._last[cast.item] = cast.facts, swapped
         return item, swapped
 
     def _turned(self, item: Item) -> Item:

@@ -33,9 +33,13 @@ def ranks(candidates: Ints) -> Floats:
     return middles
 
 
-def surely_needed(min_score: float, target: float) -> int:
-    """The levels that hold, in news, some 10 points less than the target's share of the hits."""
-    return int(forecast_levels(np.array(min_score + max(0, 0.95 - target))))
+def likely_needed(min_score: float, target: float) -> int:
+    """The levels that hold about the target's share of the hits, in news.
+
+    Scoring them in one round matters, since every round encodes its sentences anew.
+    """
+    forecast = min_score + 0.2 - 0.115 * np.log(target / (1 - target))
+    return int(forecast_levels(np.array(forecast)))
 
 
 def pilot_rates(candidates: Ints, needed: int) -> Floats:

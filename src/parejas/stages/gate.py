@@ -39,20 +39,20 @@ def gate(job: Job, sentences: Sentences, index: Index, candidates: Candidates) -
     if frozen.estimate is None if frozen else needless:
         return Gate(Scored.nothing(), LEVELS, "", drift="" if needless else "it needs a gate now")
 
+    needed = rules.likely_needed(job.settings.min_score, target)
     if frozen:
         stored = job.shards.columns(*job.earlier(tables.GATE))
         sample = score_more(job, candidates, Scored.nothing(), stored["rate"])
         own = asdict(sample.evidence(candidates))
         evidence = Evidence(**{name: stored[name] + counts for name, counts in own.items()})
     else:
-        needed = rules.surely_needed(job.settings.min_score, target)
         rates = rules.pilot_rates(np.array(candidates.counted_by_level), needed)
         pilot = score_more(job, candidates, Scored.nothing(), rates)
         rates = rules.second_rates(pilot.evidence(candidates), rates, target)
         sample = score_more(job, candidates, pilot, rates)
         evidence = sample.evidence(candidates)
 
-    levels = frozen.levels if frozen else rules.cut_off(evidence, target)
+    levels = frozen.levels if frozen else max(needed, rules.cut_off(evidence, target))
     unscored = rules.unscored_hits(evidence)
     missed = float(unscored[levels:].sum())
     estimate = 1 - missed / max(1, float(evidence.hits.sum() + unscored.sum()))
