@@ -1,6 +1,7 @@
 """Trains the classifier that ships. No pair of a test set, in either order, is in its data."""
 
 import os
+import random
 
 from parejas.lexical.classifier import SHIPPED
 from parejas.lexical.phrases import PhrasePair
@@ -15,13 +16,22 @@ SPANISH |= {"other-related": 2500, "unrelated": 4000}
 ENGLISH = {"equivalent": 1500, "forward": 1500, "alternative": 700, "opposite": 1000}
 
 
+def strangers(pairs: list[PhrasePair], count: int) -> list[PhrasePair]:
+    """The same words at random. Without these, a word's usual label would pass for its pair's."""
+    lots, related = random.Random(0), [pair for pair in pairs if pair.label != "unrelated"]
+    drawn = (lots.sample(related, 2) for _ in range(count))
+    mixed = (PhrasePair(one.first, lots.choice(two[:2]), label="unrelated") for one, two in drawn)
+    return [pair for pair in mixed if len(pair.key) == 2]
+
+
 def training_pairs() -> list[PhrasePair]:
     crowd, tests = pavlick()
     tests += relation_set("evalution/test") + relation_set("cogalex5/test")
     tests += spanish_hypernyms("test")
     # A later label replaces an earlier one.
-    pairs = spanish_nouns(7000) + from_wordnet("en", ENGLISH) + from_wordnet("es", SPANISH)
-    pairs += spanish_hypernyms("training")
+    english = from_wordnet("en", ENGLISH)
+    spanish = spanish_nouns(7000) + from_wordnet("es", SPANISH) + spanish_hypernyms("training")
+    pairs = strangers(english, 3000) + strangers(spanish, 14_000) + english + spanish
     pairs += relation_set("evalution/train") + relation_set("cogalex5/train") + crowd
     pairs += listed_pairs()
     return for_training(list({pair.key: pair for pair in pairs}.values()), tests, print)

@@ -89,7 +89,7 @@ def test_clicks_in_label_studio_become_gold(browser, studio, tmp_path, task):
             label = truth[pair] if pair in truth else flipped(truth[pair[::-1]])
             page.get_by_text(names[str(label).removesuffix(".0")]).click()
             with page.expect_response("**/annotations*"):
-                page.get_by_role("button", name="Submit").click()
+                page.get_by_label("Submit current annotation").click()
 
     for kind, suffix in {"JSON": "json", "JSON_MIN": "json", "CSV": "csv"}.items():
         export = api.get(f"/api/projects/{created['id']}/export?exportType={kind}").body()
