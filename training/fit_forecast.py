@@ -1,6 +1,6 @@
 """Fits the forecast of scores to all that a run has scored. Fit the scorer and the sketch first.
 
-parejas mine DATA/news/spain-2023.jsonl.gz --out RUN --recall 0.999
+parejas mine DATA/news/spain-2023.jsonl.gz --out RUN --recall 0.995
 python -m training.fit_forecast RUN
 """
 

@@ -1,4 +1,4 @@
-"""A forecast of a pair's score, from the sketch's word vectors, for a thousandth of the model's cost.
+"""A forecast of a pair's score, from the sketch's word vectors, at a small part of the model's cost.
 
 It is the scorer's alignment in small. Each word gets its best match in the other sentence, alone
 and with its neighbours, and a tiny network sums those up. It aims high: nine scores in ten fall
@@ -42,12 +42,12 @@ def word_signs(sentences: Sequence[str], pairs: Ints) -> Iterator[tuple[Ints, Fl
         own = facts[pairs[rows].T, : longest[rows[-1]]]
         real, (one, two) = own[..., 1] > 0, vectors.take(own[..., 0].astype(np.int32), axis=0)
         cosines = one @ two.transpose(0, 2, 1)
-        cosines *= real[0, :, :, None] & real[1, :, None, :]
+        cosines *= (unpadded := real[0, :, :, None] & real[1, :, None, :])
         runs = 2 * cosines
         runs[:, 1:, 1:] += cosines[:, :-1, :-1]
         runs[:, :-1, :-1] += cosines[:, 1:, 1:]
         signs = np.zeros((*real.shape, len(SIGNS)), dtype=np.float32)
-        for column, matrix in enumerate((cosines, runs / 4)):
+        for column, matrix in enumerate((cosines, runs * unpadded / 4)):
             signs[..., column] = np.stack([matrix.max(axis=2), matrix.max(axis=1)]).clip(0)
         signs[:, :, 1:, 2], signs[:, :, :-1, 3] = signs[:, :, :-1, 0], signs[:, :, 1:, 0]
         signs[..., 4:] = own[..., 1:]
