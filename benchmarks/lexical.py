@@ -12,6 +12,7 @@ from wordfreq import zipf_frequency
 
 import parejas
 from benchmarks.harness import show
+from parejas.lexical.classifier import Classifier
 from parejas.lexical.phrases import PhrasePair
 from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, ensure_export
@@ -42,9 +43,13 @@ def report(folder: Path, what: str, pairs: list[PhrasePair], classifier: Path | 
         show(f"{what}: answers for alternative", str(result.confusion["alternative"]))
 
 
+def shipped(folder: Path) -> None:
+    known = Classifier.load(None).memory
+    report(folder, "Pavlick, shipped", [pair for pair in pavlick()[1] if pair not in known], None)
+
+
 def crowd(folder: Path) -> None:
     train, test = pavlick()
-    report(folder, "Pavlick, shipped", test, None)
     packs = sorted((LEXICAL / "ppdb").glob("ppdb1-*"))
     resources = {"wordnet": WORDNET, "ppdb": packs, "models": [DEFAULT_MODEL, ENGLISH_MODEL]}
     report(folder, "Pavlick, all resources", test, trained(folder, "Pavlick", train, **resources))
@@ -82,9 +87,11 @@ def spanish(folder: Path) -> None:
 
 def direction(what: str, training: list[PhrasePair]) -> None:
     seen = {phrase for pair in training for phrase in pair.key}
+    known = Classifier.load(None).memory
     pairs = [
         pair for pair in spanish_hypernyms("test") if len(pair.key) == 2 and not pair.key & seen
     ]
+    pairs = [pair for pair in pairs if pair not in known]
     answers = parejas.lexical_classify(pair[:2] for pair in pairs)
     ours = np.array([own["forward"] > own["reverse"] for _, own in answers])
     labelled = np.array([label == "forward" for label, _ in answers])
@@ -98,7 +105,7 @@ def direction(what: str, training: list[PhrasePair]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (crowd, relations, spanish)}
+    parts = {part.__name__: part for part in (shipped, crowd, relations, spanish)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

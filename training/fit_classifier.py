@@ -1,4 +1,8 @@
-"""Trains the classifier that ships. No pair of a test set, in either order, is in its data."""
+"""Trains the classifier that ships.
+
+Published data gives it no pair of a test set, in either order. Our own word lists stay whole, or it
+would not know "dog, cat", so benchmarks leave the pairs of those lists out of its figures.
+"""
 
 import os
 import random
@@ -33,8 +37,8 @@ def training_pairs() -> list[PhrasePair]:
     spanish = spanish_nouns(7000) + from_wordnet("es", SPANISH) + spanish_hypernyms("training")
     pairs = strangers(english, 3000) + strangers(spanish, 14_000) + english + spanish
     pairs += relation_set("evalution/train") + relation_set("cogalex5/train") + crowd
-    pairs += listed_pairs()
-    return for_training(list({pair.key: pair for pair in pairs}.values()), tests, print)
+    pairs = [*for_training(pairs, tests, print), *listed_pairs()]
+    return list({pair.key: pair for pair in pairs}.values())
 
 
 if __name__ == "__main__":

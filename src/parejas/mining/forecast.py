@@ -1,4 +1,4 @@
-"""A forecast of a pair's score, from the sketch's word vectors, at a small part of the model's cost.
+"""A forecast of a pair's score, from the sketch's word vectors, at a small cost.
 
 It is the scorer's alignment in small. Each word gets its best match in the other sentence, alone
 and with its neighbours, and a tiny network sums those up. It aims high: nine scores in ten fall
