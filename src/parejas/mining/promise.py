@@ -43,7 +43,8 @@ def worth_a_forecast(levels: Floats, min_score: float) -> Flags:
 
 
 def forecast_levels(scores: Floats) -> Floats:
-    return LEVELS_PER_POINT * (HIGHEST_FORECAST - scores).clip(0)
+    levels: Floats = LEVELS_PER_POINT * (HIGHEST_FORECAST - scores).clip(0)
+    return levels
 
 
 @cache
