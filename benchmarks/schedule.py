@@ -73,7 +73,7 @@ def trial(folder: Path, by_the_clock: bool) -> list[str]:
         write_jsonl(news / "b.jsonl", records[10:16])
         if not by_the_clock:
             (own := psutil.Process(schedule.pid)).suspend()
-            for minutes in (2, 1, 0):
+            for minutes in (3, 2, 1):  # All are due, even by a time that it read before its pause.
                 prefect.run(minutes)
             own.resume()
 

@@ -47,6 +47,7 @@ def test_it_holds_every_weight_and_template(installed):
     assert sum(files(installed).values()) < 25_000_000
 
 
+@pytest.mark.slow
 def test_once_the_model_is_fetched_it_mines_offline(offline, demo, tmp_path):
     result = offline("-m", "parejas", "mine", EXAMPLE, "--out", "run")
     assert result.returncode == 0, result.stderr

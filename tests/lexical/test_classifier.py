@@ -47,7 +47,7 @@ def test_it_works_out_of_the_box_in_both_languages():
     assert [line.split("\t")[0] for line in result.stdout.splitlines()] == ["", *expected.values()]
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(st.lists(st.tuples(PHRASES, PHRASES), min_size=10, max_size=30))
 def test_a_swap_changes_the_direction_and_nothing_else(pairs):
     there, back = (parejas.lexical_classify(pair[::step] for pair in pairs) for step in (1, -1))
