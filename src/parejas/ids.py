@@ -27,6 +27,11 @@ def pair_ids(first: Ints, second: Ints) -> Ints:
     return _scramble(_scramble(low.astype(np.uint64)) + high.astype(np.uint64))
 
 
+def lots_of(ids: Ints, seed: int) -> Ints:
+    """A seeded random number for each id, so that a larger draw holds a smaller one."""
+    return pair_ids(ids, np.full(len(ids), seed, dtype=np.uint64))
+
+
 def _scramble(ids: Ints) -> Ints:
     """The finaliser of SplitMix64."""
     ids = (ids ^ ids >> 30) * np.uint64(0xBF58476D1CE4E5B9)

@@ -35,10 +35,6 @@ class Table:
             raise InputError(f"{rows.name} has a header and no rows.")
         self.sample, self.names = sample, _names(self.spellings)
 
-    def keys(self, roles: Roles) -> dict[str, Any]:
-        """The key of each role that has a column."""
-        return {role: key for role in roles if (key := key_of(self.names, roles[role])) is not None}
-
     def lacking(self, what: str, cure: str) -> InputError:
         """It shows no cells but the header's, since they may be workers' ids."""
         found = " | ".join(map(str, self.spellings.values()))[:1000]
@@ -78,6 +74,11 @@ def is_held_out(split: str) -> bool:
 
 def key_of(names: Names, usual: str) -> Any:
     return next((names[name] for name in usual.split() if name in names), None)
+
+
+def keys_of(names: Names, roles: Roles) -> dict[str, Any]:
+    """The key of each role that has a column."""
+    return {role: key for role in roles if (key := key_of(names, roles[role])) is not None}
 
 
 def _names(cells: dict[Any, Any]) -> Names:

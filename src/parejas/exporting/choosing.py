@@ -11,7 +11,7 @@ from parejas.exporting.changes import Changes
 from parejas.exporting.exclusion import Exclusion
 from parejas.exporting.request import Request
 from parejas.exporting.splits import CROSSING, splits_of
-from parejas.ids import pair_ids, source_id
+from parejas.ids import lots_of, source_id
 from parejas.stages.finished import FinishedRun, ids_in
 from parejas.store.sampled import sampled_sentences
 
@@ -68,8 +68,7 @@ class Choice:
         self.dropped[reason] = before - len(self.pairs)
 
     def lots(self, ids: Ints) -> Ints:
-        """A seeded random number for each id, so that a larger draw holds a smaller one."""
-        return pair_ids(ids, np.full(len(ids), self.request.seed, dtype=np.uint64))
+        return lots_of(ids, self.request.seed)
 
     def draw(self, count: int) -> None:
         ranks = self.lots(ids_in(self.pairs, "pair_id")).argsort().argsort()

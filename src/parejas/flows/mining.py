@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from parejas.flows.recording import in_flow, in_task, show_summary
+from parejas.flows.passing import stage
+from parejas.flows.recording import in_flow, show_summary
 from parejas.report.figures import Report
 from parejas.stages.compact import compact
 from parejas.stages.deduplicate import deduplicate
@@ -56,10 +57,9 @@ def stages(job: Job) -> Manifest:
     return as_task("report", report)(job, done, stored, evaluation)
 
 
-def as_task[Stage: Callable[..., Any]](name: str, stage: Stage) -> Stage:
+def as_task[Stage: Callable[..., Any]](name: str, call: Stage) -> Stage:
     def run(job: Job, *earlier: Any) -> Any:
-        with job.progress.stage(name):
-            return in_task(name, partial(stage, job, *earlier), job.progress)
+        return stage(job, name, partial(call, job, *earlier))
 
     return run  # type: ignore[return-value]
 

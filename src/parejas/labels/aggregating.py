@@ -98,8 +98,8 @@ def _write(
         REPORT: filled_in("aggregated.html", "parejas.labels", r=result, disputed=disputed),
         JSON: result.model_dump_json(indent=1, exclude={"files"}),
     }
+    entries = {e.item.id: e for key in keys for e in key.entries}.values()
     for votes in sorted(set(result.top_up.values())) if keys else ():
-        entries = {e.item.id: e for key in keys for e in key.entries}.values()
         # The same tokens and sides, so that the first batch's key serves for its results too.
         again = [e for e in entries if e.item.control or result.top_up.get(e.item.id) == votes]
         own = platform_files(keys[0].model_copy(update={"votes": votes, "entries": again}))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from parejas.arrays import Columns, Ints, rank_in_run, rows_of, stacked
-from parejas.ids import pair_ids
+from parejas.ids import lots_of, pair_ids
 from parejas.similarity.words import folded_words, shipped_idf
 from parejas.stages.finished import FinishedRun, ids_in
 
@@ -46,7 +46,7 @@ class Pool:
         self._paired_scores = run.pairs["score"].to_numpy()[best_pairs]
 
     def lots(self, ids: Ints) -> Ints:
-        return pair_ids(ids, np.full(len(ids), self._seed, dtype=np.uint64))
+        return lots_of(ids, self._seed)
 
     def by_model(self, anchors: int) -> Columns:
         """With the `score` of those that the run has scored."""

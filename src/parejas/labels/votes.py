@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from parejas.corpus.formats.fields import column_name
 from parejas.corpus.text import TextFile
-from parejas.evaluation.columns import Names, Table, is_set, key_of
+from parejas.evaluation.columns import Names, Table, is_set, key_of, keys_of
 from parejas.evaluation.problems import Problems
 from parejas.evaluation.rows import RowFile
 from parejas.labels import items, label_studio, mturk
@@ -70,7 +70,7 @@ def read_votes(
     worker = _columns(table, names, "worker", given)[0]
     status = key_of(names, "assignmentstatus status estado")
     reject, assignment = key_of(names, "reject rejected"), names.get("assignmentid")
-    facts = {role: key for role in FACTS if (key := key_of(names, FACTS[role])) is not None}
+    facts = keys_of(names, FACTS)
 
     for row, cells in table.filled_rows(problems):
         where, who, state = (

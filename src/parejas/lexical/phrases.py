@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from parejas.corpus.cleaning import normalise
 from parejas.errors import InputError
-from parejas.evaluation.columns import Names, Table, key_of
+from parejas.evaluation.columns import Names, Table, key_of, keys_of
 from parejas.evaluation.pairs import MAX_TITLE_ROWS
 from parejas.evaluation.problems import Problems
 from parejas.evaluation.rows import RowFile, filled
@@ -102,7 +102,7 @@ def lines_of(rows: RowFile) -> tuple[list[PhrasePair | None], int | None]:
 
 def _pairs(table: Table, problems: Problems, labelled: bool) -> dict[int, PhrasePair]:
     """By line. Without a header, the columns are the two phrases and then the label."""
-    keys = table.keys(ROLES) if table.names else {"first": 0, "second": 1, "label": 2}
+    keys = keys_of(table.names, ROLES) if table.names else {"first": 0, "second": 1, "label": 2}
     if table.names and not _is_header(table.names):
         raise table.lacking("columns phrase1 and phrase2", "Rename the two that hold the phrases.")
     wide = [row.cells[0] for row in table.sample[-20:] if len(filled(row)) > 2 and not table.names]
