@@ -75,9 +75,10 @@ WRAPPED = re.compile(
 
 def normalise(text: str) -> str:
     """One spelling of a text: composed accents, single spaces, no invisible characters."""
-    if not text.isprintable():
-        text = _INVISIBLE.sub("", text)
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    if not text.isprintable():  # as it is with any white space but the plain one
+        text = " ".join(_INVISIBLE.sub("", text).split())
+    text = unicodedata.normalize("NFC", text)
+    return " ".join(text.split()) if "  " in text else text.strip()
 
 
 def paragraphs_of(text: str, removed: Counter[str]) -> list[str]:

@@ -33,7 +33,9 @@ _BIRTH_OR_DEATH = re.compile(
 _WIKI_NOTICE = re.compile(
     r"Wik\w+ (?:Commons )?(?:alberga|tiene (?:def|noti|un art))|.{0,200} en la página de discusión"
 )
-_MARKS = re.compile(r"[{}|↑<>=\\\ufffd]|\[\[|\]\]|://|\.com/|\[email|ISBN")
+# The engine skips quickly to the next alternative only if each starts with a plain character.
+_MARKS = re.compile(r"\{|\}|\||↑|<|>|=|\\|\ufffd|\[\[|\]\]|://|\.com/|\[email|ISBN")
+_CAPTION_HINT = re.compile(r"/|\||Foto|FOTO|Imagen|IMAGEN|Crédito|Pie de")
 _ENDING = re.compile(r"[.!?…][\"'”’»)]{0,3}$")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
@@ -60,8 +62,7 @@ def sentences_of(
 
 
 def _is_caption(text: str) -> bool:
-    hints = ("/", "|", "Foto", "FOTO", "Imagen", "IMAGEN", "Crédito", "Pie de")
-    return any(hint in text for hint in hints) and bool(_CAPTION.search(text))
+    return bool(_CAPTION_HINT.search(text) and _CAPTION.search(text))
 
 
 def _fault(sentence: str, stops: bool, capitals: bool) -> str | None:

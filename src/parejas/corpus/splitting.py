@@ -24,13 +24,15 @@ OPENERS = word_set(
     "Fue Era Ya Hoy Ayer Aunque Durante Después Entre Ahora Ante Mientras Luego Nadie Todo Todos "
     "Uno Otro Otra Está Están Son Tiene Hace Ha Han Había Cada Muchos Algunos Actualmente Hasta"
 )
+# It starts with one set of marks, which the engine scans for far faster than for alternatives.
 _BOUNDARY = re.compile(
     rf"""
-    [.!?…]["'”’»)\]]?["”»)]?\.?[ ](?=[¿¡"'“‘«(\[—–-]{{0,3}}[ ]?[{CAPITAL}0-9{HOLE}])
-    | [.!?](?<=[{LOWER}0-9"”»)%][.!?])(?<![ (][a-z]\.)["”»]?   # two paragraphs, glued
-      (?=[¿¡“«]|"?[{CAPITAL}][{LOWER} ])
-    | [;"”»)][ ]   # the stop is missing
-      (?=[¿¡][{CAPITAL}]|(?:{"|".join(sorted(OPENERS))})[ ][{LOWER}0-9])
+    [.!?…;"”»)]
+    (?: (?<=[.!?…])["'”’»)\]]?["”»)]?\.?[ ](?=[¿¡"'“‘«(\[—–-]{{0,3}}[ ]?[{CAPITAL}0-9{HOLE}])
+      | (?<=[{LOWER}0-9"”»)%][.!?])(?<![ (][a-z]\.)["”»]?   # two paragraphs, glued
+        (?=[¿¡“«]|"?[{CAPITAL}][{LOWER} ])
+      | (?<=[;"”»)])[ ]   # the stop is missing
+        (?=[¿¡][{CAPITAL}]|(?:{"|".join(sorted(OPENERS))})[ ][{LOWER}0-9]) )
     """,
     re.VERBOSE,
 )

@@ -16,7 +16,7 @@ _OPAQUE = re.compile(
     rf"<!--|<({'|'.join(_SILENT_TAGS + _HOLE_TAGS)}|nowiki|graph|mapframe|poem)\b[^<>]*>",
     re.IGNORECASE,
 )
-_FLAT_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]*\|)?([^\[\]{}|:\n]+)\]\]")
+_FLAT_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]*+\|)?([^\[\]{}|:\n]++)\]\]")
 _BRACKET = re.compile(r"(\{\{|\}\}|\[\[|\]\](?!\])|\n[ :]*\{\||\n *\|\}(?!\}))")
 _OPENER = {"}}": "{{", "]]": "[[", "|}": "{|"}
 _MEDIA = re.compile(
@@ -39,6 +39,7 @@ _SMALL = {
 }
 # Brackets whose content is lost, or was only a note. The sentence is whole without them.
 _LOST_ASIDE = re.compile(rf" ?\((?:[^()\n{HOLE}]{{0,200}}{HOLE}[^()\n]{{0,200}}|[\s,;]*)\)")
+_EMPTY_ASIDE = re.compile(r"\([\s,;]*\)")
 _BLOCK_BEFORE = re.compile(rf"^(?:{HOLE} *)+(?=[A-ZÁÉÍÓÚ][a-záéíóúñ ]|$)")
 
 
@@ -49,7 +50,12 @@ def render(wikitext: str, title: str | None = None) -> str:
     text = _WEB_LINK.sub(r"\1", text)
     text = _POWER.sub(_raised, text)
     text = _TAG.sub(lambda tag: BLOCK if tag[1].lower() in _BLOCK_TAGS else "", text)
-    return "\n".join(_LOST_ASIDE.sub("", line) for line in _paragraphs(_EMPHASIS.sub("", text)))
+    return "\n".join(map(_without_lost_asides, _paragraphs(_EMPHASIS.sub("", text))))
+
+
+def _without_lost_asides(paragraph: str) -> str:
+    suspect = HOLE in paragraph or _EMPTY_ASIDE.search(paragraph)  # This test is far quicker.
+    return _LOST_ASIDE.sub("", paragraph) if suspect else paragraph
 
 
 def _without_opaque(text: str) -> str:
@@ -127,7 +133,8 @@ def _paragraphs(text: str) -> list[str]:
                 skipped_level = level if _NOT_PROSE.match(line.strip("= ")) else 0
             line = ""
         # A notice or an infobox before a sentence is not one of its words.
-        line = _BLOCK_BEFORE.sub("", line) if _finished(paragraphs[-1]) else line
+        if line.startswith(HOLE) and _finished(paragraphs[-1]):
+            line = _BLOCK_BEFORE.sub("", line)
         if skipped_level or not line or line[0] in "|!" or line.startswith("----"):
             paragraphs.append([])
         elif line[0] in "*#:;":
