@@ -155,7 +155,9 @@ def workers_of(pid):
     found = []
     for process in psutil.Process(pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [process] * ("--multiprocessing-fork" in process.cmdline())
+            command = process.cmdline()
+            forked = "forkserver" in " ".join(command) and command == process.parent().cmdline()
+            found += [process] * (forked or "--multiprocessing-fork" in command)
     return found
 
 

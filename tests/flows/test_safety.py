@@ -76,6 +76,7 @@ def test_the_cluster_listens_on_loopback_and_needs_our_key(started_here):
 
         [(_, environment)] = cluster.run("environment", [lambda _: dict(os.environ)])
         assert environment.items() >= telemetry.OPT_OUTS.items() | {("OMP_NUM_THREADS", "1")}
+        assert environment["PYTHONHASHSEED"] == "6640"
     assert not alive(started_here())
 
 

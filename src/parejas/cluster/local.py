@@ -22,6 +22,8 @@ ONE_THREAD = {
     "MKL_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }
+# Dask gives its workers one seed, but that comes too late for those that are forked.
+HASH_SEED = {"PYTHONHASHSEED": "6640"}
 
 
 def worker_layout(wanted: int | None, models: int = 1) -> tuple[int, int]:
@@ -48,7 +50,7 @@ def _client(host: child.Child, cleanup: ExitStack) -> Client:
 
 @contextmanager
 def local_cluster(workers: int, threads: int = 1) -> Iterator[Cluster]:
-    environment = os.environ | ONE_THREAD
+    environment = os.environ | ONE_THREAD | HASH_SEED
     with (
         child.running(
             "Starting Dask", "parejas.cluster.serving", str(workers), env=environment

@@ -2,19 +2,14 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from prefect.context import FlowRunContext, TaskRunContext
-from prefect.settings import (
-    PREFECT_API_AUTH_STRING,
-    PREFECT_API_KEY,
-    PREFECT_API_URL,
-    temporary_settings,
-)
+lazy from prefect import context, settings
 
 from parejas import child, telemetry
 from parejas.store.atomic import write_text
@@ -30,7 +25,8 @@ def starting_server(
 
     One with a `home` keeps its history and its password there, runs schedules, and has a UI.
     """
-    if PREFECT_API_URL.value() or FlowRunContext.get() or TaskRunContext.get():
+    # Prefect takes a second to load and read its profile, so the server starts before we know.
+    if ("prefect" in sys.modules or "PREFECT_API_URL" in os.environ) and _has_server():
         yield lambda: None
         return
     password = f"parejas:{secrets.token_urlsafe(24)}"
@@ -42,19 +38,22 @@ def starting_server(
     environment = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
     environment |= telemetry.OPT_OUTS
     environment["PREFECT_SERVER_API_AUTH_STRING"] = password
-    with (
-        child.running(
-            "Starting Prefect", "parejas.flows.serving", *arguments, env=environment
-        ) as host,
-        ExitStack() as cleanup,
-    ):
+    with ExitStack() as cleanup:
+        host = cleanup.enter_context(
+            child.running("Starting Prefect", "parejas.flows.serving", *arguments, env=environment)
+        )
 
-        def connect() -> child.Child:
-            settings: dict[Any, str] = {
-                PREFECT_API_URL: host.answer(),
-                PREFECT_API_AUTH_STRING: password,
+        def connect() -> child.Child | None:
+            if _has_server():
+                cleanup.close()
+                return None
+            own: dict[Any, str] = {
+                settings.PREFECT_API_URL: host.answer(),
+                settings.PREFECT_API_AUTH_STRING: password,
             }
-            cleanup.enter_context(temporary_settings(settings, restore_defaults=[PREFECT_API_KEY]))
+            cleanup.enter_context(
+                settings.temporary_settings(own, restore_defaults=[settings.PREFECT_API_KEY])
+            )
             # Otherwise an office proxy is sent the requests, and the password.
             direct = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
             cleanup.enter_context(_variable("no_proxy", direct.rstrip(",")))
@@ -70,6 +69,11 @@ def prefect_server() -> Iterator[None]:
     with starting_server() as connect:
         connect()
         yield
+
+
+def _has_server() -> bool:
+    in_run = context.FlowRunContext.get() or context.TaskRunContext.get()
+    return bool(in_run or settings.PREFECT_API_URL.value())
 
 
 @contextmanager

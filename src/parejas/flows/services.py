@@ -3,20 +3,25 @@
 import importlib
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from parejas.errors import InputError
+from parejas.flows.server import starting_server
+from parejas.loading import uncollected
 from parejas.progress import Progress
 from parejas.settings import WORKER_WAIT
 from parejas.similarity.scorer import Scorer
+lazy from parejas.cluster.local import local_cluster, worker_layout
+lazy from parejas.cluster.remote import remote_cluster
+lazy from parejas.cluster.running import Cluster
+lazy from parejas.stages.fitness import fitness_check
+lazy from parejas.stages.task import Workplace
+lazy from parejas.stages.tasks import Tasks
+lazy from parejas.store.shards import Shards
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A named tuple's annotation would load a lazy import.
     from distributed import Client
-
-    from parejas.cluster.running import Cluster
-    from parejas.stages.tasks import Tasks
-    from parejas.store.shards import Shards
 
 
 class Workers(NamedTuple):
@@ -54,24 +59,21 @@ def services(
 
     The module `flow` is imported meanwhile.
     """
-    # Each import waits until the processes that take longest to start are under way.
-    from parejas.cluster.local import local_cluster, worker_layout
-    from parejas.cluster.remote import remote_cluster
-    from parejas.flows.server import starting_server
-
-    models = {export.digest for scorer in scorers for export in scorer.exports}
-    workers, threads = worker_layout(where.workers, len(models))
-    if where.remote:
-        dask = remote_cluster(where.client or str(where.scheduler), where.worker_wait, progress.say)
-    else:
-        dask = local_cluster(workers, threads)
-    with quiet(), starting_server() as connect, dask as cluster:
+    say = progress.say
+    with ExitStack() as silence, ExitStack() as running:
         with progress.stage("start Prefect and Dask"):
-            importlib.import_module(flow)
-            from parejas.stages.fitness import fitness_check
-            from parejas.stages.task import Workplace
-            from parejas.stages.tasks import Tasks
-
+            # The process that takes longest starts first, and our imports wait for both to start.
+            with uncollected():
+                connect = running.enter_context(starting_server())
+                models = {export.digest for scorer in scorers for export in scorer.exports}
+                workers, threads = worker_layout(where.workers, len(models))
+                silence.enter_context(quiet())  # Dask has loaded by now, and set its logs up.
+                cluster = running.enter_context(
+                    remote_cluster(where.client or str(where.scheduler), where.worker_wait, say)
+                    if where.remote
+                    else local_cluster(workers, threads)
+                )
+                importlib.import_module(flow)
             if where.remote:
                 cluster.admit_only(fitness_check(shards.storage if shared else None, scorers))
                 workers = cluster.slots()

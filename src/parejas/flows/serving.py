@@ -35,6 +35,9 @@ def serve(home: Path, listener: socket.socket, lasting: bool) -> None:
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not migrated),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        # Without a UI, nobody can see events or make automations.
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": str(lasting),
+        "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": str(lasting),
         "PREFECT_SERVER_UI_ENABLED": str(lasting),
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
@@ -53,7 +56,7 @@ def serve(home: Path, listener: socket.socket, lasting: bool) -> None:
                     _copy_database(database, template)
                 child.answer(f"http://127.0.0.1:{listener.getsockname()[1]}/api")
 
-    app = create_app(ephemeral=not lasting, final=True)
+    app = create_app(ephemeral=not lasting)
     Server(uvicorn.Config(app, log_level="error")).run([listener])
     raise SystemExit("The server stopped.")
 
