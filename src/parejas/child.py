@@ -73,22 +73,24 @@ def answer(line: str) -> None:
 
 
 @contextmanager
-def bound_to_parent() -> Iterator[Path]:
+def bound_to_parent(*leftovers: Path) -> Iterator[Path]:
     """Exit when standard input closes, which the system does however the parent ends.
 
-    Gives a private folder that is deleted at that point.
+    Gives a private folder that is deleted at that point, as are the folders in `leftovers`.
     """
     scratch = Path(tempfile.mkdtemp(prefix="parejas-"))
+
+    def tidy() -> None:
+        for folder in (scratch, *leftovers):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def wait() -> None:
         os.read(sys.stdin.fileno(), 1)
         try:
-            children = multiprocessing.active_children()
-            for process in children:
+            # No wait for them to end: Dask would start a new worker meanwhile.
+            for process in multiprocessing.active_children():
                 process.kill()
-            for process in children:
-                process.join(1)
-            shutil.rmtree(scratch, ignore_errors=True)
+            tidy()
         finally:
             os._exit(0)
 
@@ -97,6 +99,6 @@ def bound_to_parent() -> Iterator[Path]:
     try:
         yield scratch
     except BaseException:
-        shutil.rmtree(scratch, ignore_errors=True)
+        tidy()
         raise
     watcher.join()

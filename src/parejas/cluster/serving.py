@@ -8,8 +8,8 @@ import gc
 import json
 import multiprocessing
 import sys
-import tempfile
-from multiprocessing import forkserver
+from multiprocessing import forkserver, util
+from pathlib import Path
 
 from parejas import child
 from parejas.loading import uncollected
@@ -27,12 +27,15 @@ SETTINGS: dict[str, object] = {
     "distributed.scheduler.allowed-failures": 1,  # and then the task runs in isolation
     # A long call that holds the interpreter's lock is not a dead worker.
     "distributed.scheduler.worker-ttl": None,
+    # The user's own configuration may have these, for clusters that are paid by the hour.
+    "distributed.scheduler.idle-timeout": None,
+    "distributed.worker.lifetime.duration": None,
 }
 
 
 def serve(workers: int) -> None:
-    with child.bound_to_parent() as scratch:
-        tempfile.tempdir = str(scratch)
+    sockets = Path(util.get_temp_dir())
+    with child.bound_to_parent(sockets) as scratch:
         # Python's default is a fork server wherever that is safe. It loads while Dask does here.
         if (method := multiprocessing.get_start_method()) == "forkserver":
             forkserver.set_forkserver_preload(PRELOADED)
