@@ -98,6 +98,11 @@ def test_a_live_lock_refuses_a_second_run_and_a_dead_one_lapses(keys, monkeypatc
     assert storage.read("lock")
 
 
+def test_an_error_of_the_server_names_the_run(keys):
+    with pytest.raises(ParejasError, match=r"s3://runs/odd failed: .*PutObject"):
+        storage_at("s3://runs/odd").write("x" * 2000, b"")
+
+
 @pytest.mark.parametrize(
     ("out", "environment", "message"),
     [

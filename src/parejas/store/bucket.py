@@ -46,6 +46,10 @@ class Bucket:
             raise Refused(f"{self} refuses us: {error}. Check {KEYS}.") from None
         except (BotoCoreError, ClientError) as error:
             raise ParejasError(f"{self} cannot be reached: {error}. Check {KEYS}.") from None
+        except OSError as error:  # s3fs turns the server's errors into these.
+            if isinstance(error, FileNotFoundError) or not isinstance(error.__cause__, ClientError):
+                raise
+            raise ParejasError(f"{self} failed: {error.__cause__}") from None
 
     def require_writable(self) -> None:
         bucket = self.path.partition("/")[0]

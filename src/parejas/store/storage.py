@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from parejas.errors import InputError
 from parejas.store.atomic import require_folder, whole
+lazy from parejas.store.bucket import Bucket
 
 
 class Busy(Exception):
@@ -85,8 +86,6 @@ def storage_at(where: str | os.PathLike[str]) -> Storage:
         )
     if not rest.strip("/"):
         raise InputError("s3:// needs a bucket, as in s3://bucket/run.")
-    from parejas.store.bucket import Bucket
-
     return Bucket(rest.strip("/"))
 
 
