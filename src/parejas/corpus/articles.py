@@ -6,7 +6,7 @@ import warnings
 from functools import cache
 from typing import Any, NamedTuple
 
-from w3lib.encoding import html_to_unicode
+lazy from w3lib.encoding import html_to_unicode
 
 from parejas.corpus.cleaning import POINTER
 

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 
+lazy from ftfy import fix_encoding
+
 HOLE = "\ufffc"  # stands for words that could not be rendered
 CAPITAL = "A-ZÁÉÍÓÚÜÑÀÈÒÇ"
 LOWER = "a-záéíóúüñ"
@@ -90,8 +92,6 @@ def paragraphs_of(text: str, removed: Counter[str]) -> list[str]:
         return text
 
     if ("Ã" in text or "Â" in text or "â" in text) and _MOJIBAKE.search(text):
-        from ftfy import fix_encoding
-
         text = "\n".join(map(fix_encoding, text.split("\n")))
         removed["wrong encodings"] += 1
     text = text.replace("_x000D_", "").replace("\r\n", "\n")  # Excel's spelling of a return

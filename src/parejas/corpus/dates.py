@@ -5,6 +5,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal
 
+lazy import dateparser  # Half a second, which most corpora do not need.
+
 _YEAR_FIRST = re.compile(r"(\d{4})-\d\d-\d\d(?!\d)|\d{8}$")
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 MAX_LENGTH = 100
@@ -30,8 +32,6 @@ def parse_date(value: str) -> date | None:
             return None
     if len(value) > MAX_LENGTH or figure_order(value) == "month first":
         return None
-    import dateparser  # Half a second, which most corpora do not need.
-
     moment = dateparser.parse(
         value,
         languages=["es", "en"],

@@ -10,15 +10,7 @@ from parejas.corpus.articles import article_of
 from parejas.corpus.cleaning import normalise
 from parejas.corpus.dates import figure_order, parse_date
 from parejas.corpus.formats import format_of
-from parejas.corpus.formats.records import (
-    HTML,
-    PLAIN,
-    Broken,
-    Filtered,
-    Piece,
-    Record,
-    Records,
-)
+from parejas.corpus.formats.records import HTML, PLAIN, Broken, Filtered, Piece, Record, Records
 from parejas.corpus.tally import EMPTY, Tally
 from parejas.corpus.wiki.rendering import render
 from parejas.errors import InputError

@@ -21,6 +21,7 @@ from parejas.ids import text_id
 from parejas.settings import Settings
 from parejas.store.manifest import Input
 from parejas.store.shards import checksum
+lazy from parejas.web.files import cached_copy, without_secrets
 
 CHECKED_AHEAD = 100
 Row = dict[str, Any]  # of `tables.INPUTS`
@@ -94,8 +95,6 @@ def checked_inputs(
 
 def _located(name: str, settings: Settings, say: Callable[[str], None], adding: bool) -> Corpus:
     if name.lower().startswith(("http://", "https://")):
-        from parejas.web.files import cached_copy, without_secrets
-
         copy = cached_copy(name, say)
         return locate(str(copy), settings.fields())._replace(given=without_secrets(name))
     if name.lower().startswith("s3://"):

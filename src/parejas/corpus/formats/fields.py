@@ -153,10 +153,14 @@ def as_id(value: object) -> int | None:
     return int(str(value)) if re.fullmatch(r"[0-9]{1,12}", str(value)) else None
 
 
+def undecoded(where: str) -> Broken:
+    return Broken(where, "bytes in another encoding", "save the file as UTF-8")
+
+
 def decoded(where: str, line: str | None) -> str | Broken:
     """A line from `TextFile.lines`, if it can be used."""
     if line is None:
         return Broken(where, OUTSIZED)
     if UNDECODED.search(line):
-        return Broken(where, "bytes in another encoding", "save the file as UTF-8")
+        return undecoded(where)
     return Broken(where, "not text", "it holds a null byte") if "\0" in line else line

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from parejas.corpus.formats.fields import Row, decoded, is_header, records_of
+from parejas.corpus.formats.fields import Row, decoded, is_header, records_of, undecoded
 from parejas.corpus.formats.records import OUTSIZED, Broken, Piece, Records, damage_of
 from parejas.corpus.text import MAX_LINE, UNDECODED, TextFile, json_object
 
@@ -110,7 +110,7 @@ def _values(file: TextFile, text: str, closed: bool, wrapped: bool) -> Iterator[
             end = start
         else:
             if UNDECODED.search(text, start, end):
-                yield Broken(where, "bytes in another encoding", "save the file as UTF-8")
+                yield undecoded(where)
             elif isinstance(value, str | dict):
                 yield Row(where, value if isinstance(value, dict) else {"text": value})
             else:

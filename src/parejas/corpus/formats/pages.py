@@ -3,6 +3,8 @@
 import io
 from typing import Any
 
+lazy from warcio.archiveiterator import ArchiveIterator
+
 from parejas.corpus.articles import MAX_PAGE, page_text
 from parejas.corpus.formats.records import HTML, Broken, Filtered, Piece, Record, Records, damage_of
 from parejas.corpus.streams import Stream
@@ -22,8 +24,6 @@ def read_page(piece: Piece) -> Records:
 
 
 def read_archive(piece: Piece) -> Records:
-    from warcio.archiveiterator import ArchiveIterator
-
     number = 0
     with io.BufferedReader(stream := Stream(piece.path)) as file:
         entries = ArchiveIterator(file)

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+
 from parejas.corpus.formats.fields import Row, as_id, records_of
 from parejas.corpus.formats.records import Broken, Filtered, Piece, Record, Records
 from parejas.corpus.streams import COMPRESSED, MAX_EXPANSION, Stream, expands_too_far
@@ -37,9 +40,6 @@ def read(piece: Piece) -> Records:
 
 
 def _open(path: Path) -> Any:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     try:
         # pandas users often give ".gz" to a file that is only compressed inside.
         with path.open("rb") as file:
@@ -54,8 +54,6 @@ def _open(path: Path) -> Any:
 
 
 def _rows(file: Any, piece: Piece) -> Iterator[Row | Broken]:
-    import pyarrow as pa
-
     groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     for index in piece.part or range(len(groups)):
         group, number = groups[index], sum(group.num_rows for group in groups[:index])

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
+lazy import openpyxl
+
 from parejas.corpus.formats.fields import (
     MAX_TITLE_ROWS,
     Row,
@@ -56,8 +58,6 @@ def _has_prose(row: Row | Broken) -> bool:
 
 
 def _open(file: Any, piece: Piece) -> Any:
-    import openpyxl
-
     try:
         unpacked = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
         if unpacked > MAX_UNPACKED or expands_too_far(piece.path.stat().st_size, unpacked):
