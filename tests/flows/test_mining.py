@@ -9,9 +9,11 @@ import pytest
 from prefect import get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter, FlowRunFilterId
 from prefect.client.schemas.sorting import FlowRunSort
+from prefect.settings import temporary_settings
 
 import parejas
 from parejas.corpus.cleaning import normalise
+from parejas.flows.recording import in_flow, in_task
 from parejas.mining.kinds import pair_kind
 from parejas.similarity.export import sample_sentences
 from parejas.stages.finished import FinishedRun
@@ -109,6 +111,19 @@ def test_an_evaluation_runs_as_a_flow(mine, tmp_path):
     assert evaluation.mean_pearson == pytest.approx(1)
     assert latest_flow_run().parameters == {"files": [str(tmp_path / "gold.txt")] * 2}
     assert latest_flow_run().state.is_completed()
+
+
+def test_retries_in_the_users_profile_do_not_repeat_a_stage(on_server):
+    tries = []
+
+    def fail():
+        tries.append(1)
+        raise ValueError("once")
+
+    retries = {"flows.default_retries": 2, "tasks.default_retries": 2}
+    with temporary_settings(retries), pytest.raises(ValueError, match="once"):
+        in_flow("failing", lambda: in_task("fail", fail))
+    assert tries == [1]
 
 
 def test_prefect_shows_the_progress_of_a_stage_and_the_summary(mine, spread, monkeypatch):

@@ -13,10 +13,11 @@ import psutil
 import pytest
 from distributed import Client
 from prefect import get_client
-from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL
+from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-from parejas import telemetry
+from parejas import ParejasError, telemetry
 from parejas.cluster.local import local_cluster, worker_layout
+from parejas.flows.recording import in_flow
 from parejas.flows.server import prefect_server
 from tests.support import EXAMPLE, PAREJAS, alive, command, pairs_in, wait_until
 
@@ -107,6 +108,18 @@ def test_the_private_server_needs_our_password_and_a_profile_that_names_it_is_us
         assert flow_run.state.is_completed()
         assert flow_run.parameters["corpora"] == [str(EXAMPLE)]
         assert (tmp_path / "profiles.toml").read_text() == profile
+
+
+def test_a_server_that_is_down_is_reported_without_its_address():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://user:secret@127.0.0.1:{deaf.getsockname()[1]}/api"
+        with (
+            temporary_settings({PREFECT_API_URL: url}),
+            pytest.raises(ParejasError, match="does not answer: ConnectError") as failure,
+        ):
+            in_flow("unreported", int)
+    assert "secret" not in str(failure.value)
 
 
 def test_a_script_mines_twice_and_is_left_as_it_was(tmp_path, demo):

@@ -1,4 +1,4 @@
-"""The process of one scheduled run. `parejas.flows.scheduling` starts it."""
+"""The process of one scheduled run. `parejas.flows.runner` starts it."""
 
 import os
 import sys

@@ -14,6 +14,7 @@ from parejas.similarity.scorer import Scorer
 from parejas.stages.tasks import Tasks
 from parejas.store.shards import Shards
 from parejas.store.storage import Folder
+lazy from parejas.flows.recording import in_flow, in_task
 
 
 def passing_flow[Result](
@@ -32,15 +33,11 @@ def passing_flow[Result](
         shards, flow = Shards(Folder(folder)), "parejas.flows.recording"
         running = services(shards, [model], workers, progress, flow, shared=False)
         with running as (tasks, _):
-            from parejas.flows.recording import in_flow
-
             result = in_flow(name, partial(work, tasks), **shown)
         shutil.rmtree(folder)
         return result
 
 
 def stage[Result](tasks: Tasks, name: str, call: Callable[[], Result]) -> Result:
-    from parejas.flows.recording import in_task
-
     with tasks.progress.stage(name):
         return in_task(name, call, tasks.progress)

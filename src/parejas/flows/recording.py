@@ -1,7 +1,8 @@
 """Runs a call as a Prefect task or flow.
 
 Prefect would walk through, hash and store whatever it is passed, so it is passed only what is worth
-seeing in its UI. Its cache is off, because the shard files are the cache.
+seeing in its UI. Its cache is off, because the shard files are the cache. So are any retries that a
+user's profile asks for: a second try would print its scores, or commit its increment, again.
 """
 
 import inspect
@@ -19,6 +20,8 @@ from prefect.artifacts import (
 )
 from prefect.cache_policies import NO_CACHE
 
+from parejas.errors import ParejasError
+from parejas.flows.server import outage
 from parejas.progress import Progress
 
 UPDATE_SECONDS = 3
@@ -27,7 +30,7 @@ UPDATE_SECONDS = 3
 def in_task[Result](
     name: str, call: Callable[[], Result], progress: Progress | None = None
 ) -> Result:
-    @task(name=name, cache_policy=NO_CACHE, persist_result=False)
+    @task(name=name, cache_policy=NO_CACHE, persist_result=False, retries=0)
     def run() -> Result:
         bar = _Bar(name)
         if progress:
@@ -76,12 +79,19 @@ def in_flow[Result](name: str, call: Callable[[], Result], **shown: Any) -> Resu
     # Prefect shows the parameters under the names in the signature.
     names = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY) for key in shown]
     run.__signature__ = inspect.Signature(names)  # type: ignore[attr-defined]
-    recorded = flow(name=name, persist_result=False, validate_parameters=False)(run)
+    recorded = flow(name=name, persist_result=False, retries=0, validate_parameters=False)(run)
     try:
         result: Result = recorded(**shown)
     except Exception as error:
         # Ctrl-C while Prefect sets a task up makes Prefect itself fail, as it reports the crash.
         if isinstance(error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None
+        # On first contact, Prefect wraps the failure in a RuntimeError.
+        cause = error.__cause__ if isinstance(error, RuntimeError) else error
+        if isinstance(cause, httpx.HTTPError):
+            raise ParejasError(
+                f"{outage(cause)} Check PREFECT_API_URL and your Prefect profile, and run again: "
+                "finished work is kept."
+            ) from None
         raise
     return result

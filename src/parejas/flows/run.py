@@ -15,7 +15,6 @@ from parejas.evaluation.labelled import Labelled, read_labelled
 from parejas.flows.services import Workers, services
 from parejas.progress import Progress
 from parejas.report.figures import Report
-from parejas.report.page import render
 from parejas.settings import Settings
 from parejas.similarity.scorer import UNCALIBRATED, Scorer, read_calibration
 from parejas.stages import recipe
@@ -27,6 +26,8 @@ from parejas.store.manifest import Manifest
 from parejas.store.run import RunFolder
 from parejas.store.shards import Damaged
 from parejas.store.spares import changed_since_commit, renew_spares, repair
+lazy from parejas.flows.mining import run_flow
+lazy from parejas.report.page import render
 
 REPAIRS = 3
 
@@ -160,8 +161,6 @@ class Update:
         flow = "parejas.flows.mining"
         running = services(self.run.shards, scorers, self.workers, self.progress, flow)
         with running as (tasks, cluster):
-            from parejas.flows.mining import run_flow
-
             job = Job(tasks, order, scorers[-1])
             report = run_flow(job, str(self.run), partial(self._commit, order))
             cluster.tidy(partial(self.run.state.keep_copies, self.run.manifest().files()))

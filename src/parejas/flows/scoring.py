@@ -12,6 +12,7 @@ from parejas.flows.services import Workers
 from parejas.progress import Progress
 from parejas.similarity.scorer import Scorer, ScoreStream
 from parejas.stages.tasks import Tasks
+lazy from parejas.stages.given import score_given
 
 
 def score_on_cluster(
@@ -28,8 +29,6 @@ def score_on_cluster(
     shown = {"files": [file.name for file in files], "scorer": scorer.name}
 
     def work(tasks: Tasks) -> None:
-        from parejas.stages.given import score_given
-
         stage(tasks, "score", partial(write, partial(score_given, tasks)))
 
     passing_flow("parejas-score", work, key.hexdigest(), scorer, workers, progress, **shown)

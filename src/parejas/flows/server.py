@@ -9,7 +9,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy import httpx
 lazy from prefect import context, settings
+lazy from prefect.events.worker import EventsWorker
+lazy from prefect.logging.handlers import APILogWorker
 
 from parejas import child, telemetry
 from parejas.store.atomic import write_text
@@ -71,6 +74,12 @@ def prefect_server() -> Iterator[None]:
         yield
 
 
+def outage(error: httpx.HTTPError) -> str:
+    """Without the address, which may hold a password."""
+    refused = isinstance(error, httpx.HTTPStatusError) and f"HTTP {error.response.status_code}"
+    return f"The Prefect server does not answer: {refused or type(error).__name__}."
+
+
 def _has_server() -> bool:
     in_run = context.FlowRunContext.get() or context.TaskRunContext.get()
     return bool(in_run or settings.PREFECT_API_URL.value())
@@ -91,9 +100,6 @@ def _variable(name: str, value: str) -> Iterator[None]:
 
 def _flush() -> None:
     """Prefect sends logs and events from threads, which would keep trying a server that is gone."""
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
     for worker in (APILogWorker, EventsWorker):
         # In a notebook's event loop, these calls would return something to await.
         with ThreadPoolExecutor(1) as pool:
