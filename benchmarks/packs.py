@@ -1,4 +1,7 @@
-"""`lexical intersect` and `lexical sample`: python -m benchmarks.packs [TAGGER]"""
+"""What `lexical intersect` finds, and the quotas and memory of `lexical sample`.
+
+python -m benchmarks.packs [TAGGER]
+"""
 
 import random
 import sys
@@ -75,21 +78,14 @@ def generated(folder: Path, rules: int) -> list[Path]:
 def sample(rules: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         packs, out = generated(Path(folder), rules), Path(folder, "sample.parquet")
-        plain = f"import gzip\nfor line in gzip.open('{packs[-1]}', 'rt'): line.split(' ||| ')"
-        show(
-            f"{rules:,} rules: only splitting the lines",
-            f"{measure(sys.executable, '-c', plain)[0]:.0f} s",
-        )
         for what, own in {"XXXL": packs[-1:], "six sizes": packs}.items():
-            seconds, memory, _ = measure(
-                PAREJAS, "lexical", "sample", *own, "--out", out, "--overwrite"
-            )
+            _, memory, _ = measure(PAREJAS, "lexical", "sample", *own, "--out", out, "--overwrite")
             types, sizes = (
                 Counter(pq.read_table(out)[name].to_pylist()) for name in ("type", "size")
             )
             show(
                 f"{rules:,} rules, {what}",
-                f"{seconds:.0f} s, {memory / 1e6:.0f} MB, {types}, {sizes}",
+                f"{memory / 1e6:.0f} MB, {types}, {sizes}",
             )
 
 
