@@ -8,6 +8,7 @@ from parejas.errors import InputError
 from parejas.evaluation.figures import Evaluation, evaluate
 from parejas.evaluation.outcomes import read_outcome
 from parejas.store.atomic import require_folder, write_text
+lazy from parejas.report.page import render_evaluation
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,5 @@ def evaluate_files(request: Request, say: Callable[[str], None]) -> Evaluation:
     )
     evaluation = evaluate(own, others)
     if request.report:
-        from parejas.report.page import render_evaluation
-
         write_text(request.report, render_evaluation(evaluation))
     return evaluation

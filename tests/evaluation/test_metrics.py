@@ -21,8 +21,9 @@ def test_metrics_equal_scipys(rows):
     assume(np.ptp(gold) and np.ptp(scores))
     assert metrics.pearson(gold, scores) == pytest.approx(stats.pearsonr(gold, scores)[0])
     assert metrics.spearman(gold, scores) == pytest.approx(stats.spearmanr(gold, scores)[0])
-    repeated = (np.repeat(values, weights.astype(int)) for values in (gold, scores))
-    assert metrics.pearson(gold, scores, weights) == pytest.approx(stats.pearsonr(*repeated)[0])
+    one, two = (np.repeat(values, weights.astype(int)) for values in (gold, scores))
+    assert metrics.pearson(gold, scores, weights) == pytest.approx(stats.pearsonr(one, two)[0])
+    assert metrics.spearman(gold, scores, weights) == pytest.approx(stats.spearmanr(one, two)[0])
 
 
 def test_the_two_means_and_the_top_of_the_scale():

@@ -1,36 +1,52 @@
-"""How well scores agree with gold. The correlations work along the last axis."""
+"""How well scores agree with gold.
+
+With a row of weights for each resample, a metric gives a value for each.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from parejas.arrays import Flags, Floats, Ints
+from parejas.arrays import Flags, Floats, run_starts
 
 CLOSE = 0.5  # A confidence is the chance of an error no larger than this.
 HIGH = 3
 CONFIDENCE_BINS = 10
 RESAMPLES = 2000
-Metric = Callable[[Floats, Floats], Floats]
+Metric = Callable[[Floats, Floats, Floats], Floats]
 
 
 def pearson(gold: Floats, scores: Floats, weights: Floats | None = None) -> Floats:
     """NaN where either side is constant."""
-    x, y = (v - np.average(v, -1, weights, keepdims=True) for v in (gold, scores))
-    xy, xx, yy = (np.average(product, -1, weights) for product in (x * y, x * x, y * y))
+    x, y = (values - _mean(values, weights)[..., None] for values in (gold, scores))
+    xy, xx, yy = (_mean(product, weights) for product in (x * y, x * x, y * y))
     spread = np.where(np.minimum(xx, yy) > 1e-24, np.sqrt(xx * yy), np.nan)
     correlation: Floats = np.clip(xy / spread, -1, 1)
     return correlation
 
 
-def spearman(gold: Floats, scores: Floats) -> Floats:
-    from scipy.stats import rankdata  # Slow to import.
+def spearman(gold: Floats, scores: Floats, weights: Floats | None = None) -> Floats:
+    counts = np.ones(len(gold)) if weights is None else weights
+    return pearson(_ranks(gold, counts), _ranks(scores, counts), counts)
 
-    return pearson(rankdata(gold, axis=-1), rankdata(scores, axis=-1))
+
+def mean_absolute_error(gold: Floats, scores: Floats, weights: Floats | None = None) -> Floats:
+    return _mean(np.abs(gold - scores), weights)
 
 
-def mean_absolute_error(gold: Floats, scores: Floats) -> Floats:
-    error: Floats = np.abs(gold - scores).mean(-1)
-    return error
+def _mean(values: Floats, weights: Floats | None) -> Floats:
+    if weights is None:
+        return np.asarray(values.mean(-1))
+    return np.asarray(np.vecdot(values, weights) / weights.sum(-1))
+
+
+def _ranks(values: Floats, counts: Floats) -> Floats:
+    """As if each value came `counts` times. SciPy's ranks would sort every resample again."""
+    places = np.unique_inverse(values).inverse_indices
+    order = np.argsort(places)
+    ties = np.add.reduceat(counts.take(order, -1), run_starts(places[order]), -1)
+    middles: Floats = ties.cumsum(-1) - (ties - 1) / 2
+    return middles.take(places, -1)
 
 
 def is_close(gold: Floats, scores: Floats) -> Flags:
@@ -50,14 +66,16 @@ def reliability(chances: Floats, close: Flags) -> list[tuple[float, float, int]]
 
 def bootstrap(metrics: Sequence[Metric], gold: Floats, scores: Floats, seed: int) -> Floats:
     """A row of resampled values for each metric. One seed draws the same lines for any system."""
-    parts = [[m(gold[rows], scores[rows]) for m in metrics] for rows in _draws(len(gold), seed)]
+    parts = [[m(gold, scores, counts) for m in metrics] for counts in _draws(len(gold), seed)]
     return np.concatenate(parts, axis=1)
 
 
-def _draws(size: int, seed: int) -> Iterator[Ints]:
+def _draws(size: int, seed: int) -> Iterator[Floats]:
+    """For each resample, how often it has each line."""
     generator, at_once = np.random.default_rng(seed), max(1, 1_000_000 // size)
     for start in range(0, RESAMPLES, at_once):
-        yield generator.integers(size, size=(min(at_once, RESAMPLES - start), size))
+        draws = generator.integers(size, size=(min(at_once, RESAMPLES - start), size))
+        yield np.array([np.bincount(lines, minlength=size) for lines in draws], dtype=float)
 
 
 def interval(resampled: Floats) -> tuple[float, float]:

@@ -13,7 +13,6 @@ from parejas.evaluation.matching import beside_gold
 from parejas.evaluation.output import set_name
 from parejas.evaluation.pairs import PairFile
 from parejas.evaluation.rows import RowFile
-from parejas.similarity.scorer import Score
 
 
 def read_outcome(
@@ -58,7 +57,8 @@ def read_outcome(
     )
 
 
-def outcome_of(labelled: Labelled, results: Sequence[Score]) -> Outcome:
+def outcome_of(labelled: Labelled, results: Sequence[tuple[float, float | None]]) -> Outcome:
+    """`results` has the score and the confidence of each pair."""
     scores, confidences = np.array(results, dtype=float).T
     require_variety(labelled.gold, f"The gold of {labelled.name}")
     require_variety(scores, f"On {labelled.name}, the scorer")

@@ -9,14 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+
 from parejas.corpus.formats.fields import column_name
 from parejas.corpus.streams import uncompressed_name
 from parejas.evaluation.answers import score_column
 from parejas.evaluation.pairs import PairFile
 from parejas.evaluation.rows import Format, Row, filled
-from parejas.similarity.scorer import Score
+lazy from parejas.similarity.scorer import Score
 
-Scored = Iterator[tuple[Row, Score | None]]
+type Scored = Iterator[tuple[Row, Score | None]]
 # A dash of dialogue or a negative number is no formula, and stays as it is.
 _FORMULA = re.compile(r"\s*(=|[+\-@].{0,200}?([A-Za-z]\(|\|.{0,200}!))", re.DOTALL)
 
@@ -98,9 +101,6 @@ def _json_lines(file: PairFile, scored: Scored, added: list[str]) -> Iterator[st
 
 
 def _write_parquet(file: PairFile, scored: Scored, added: list[str], out: IO[bytes]) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     original = pq.read_schema(file.rows.path)
     schema = pa.schema([*original, *((name, pa.float64()) for name in added)], original.metadata)
     with pq.ParquetWriter(out, schema, compression="zstd") as writer:
