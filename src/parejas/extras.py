@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from parejas.errors import ParejasError
 
-LIBRARIES = ("crowdkit", "pandas", "simplemma", "spacy", "statsmodels", "wordfreq")
+LIBRARIES = ("crowdkit", "pandas", "simplemma", "spacy", "wordfreq")
 
 
 @contextmanager

@@ -246,3 +246,32 @@ def test_two_downloads_join_by_input_and_a_later_rejection_holds(tmp_path):
     result = parejas.labels_aggregate(files)
     assert (result.labels, result.votes, result.unscreened.votes) == ({"p1": 4}, 2, 3)
     assert "aw1" not in result.model_dump_json().lower()
+
+
+@pytest.mark.parametrize("column", ["Answer.q.{}", "Answer.{}.on"])
+def test_a_crowd_forms_column_for_each_button_is_one_vote(aggregate, column):
+    choices = ["forward", "other-related", "na"]
+    header = ["WorkerId", "Input.id", *map(column.format, choices)]
+    rows = [
+        ["W1", "p1", "false", "true", "false"],
+        ["W2", "p1", "FALSE", "TRUE", "FALSE"],
+        ["W1", "p2", "true", "false", ""],
+    ]
+    assert aggregate(rows, header).labels == {"p1": "other-related", "p2": "forward"}
+    with pytest.raises(InputError, match="line 5: the label is missing"):
+        aggregate([*rows, ["W2", "p2", "true", "true", "false"]], header)
+
+
+def test_one_of_a_crowd_forms_questions_can_be_named(aggregate):
+    header = ["WorkerId", "Input.id", "Answer.q.2.5", "Answer.q.4", "Answer.notes"]
+    rows = [["W1", "p1", "true", "false", "hard"], ["W2", "p1", "false", "true", ""]]
+    assert aggregate(rows, header, label_column="Answer.q").labels == {"p1": 3.25}
+
+
+def test_ids_that_a_spreadsheet_has_rounded_are_not_merged(aggregate, tmp_path):
+    with pytest.raises(InputError, match="line 2: a spreadsheet has rounded the item's id"):
+        aggregate([["1,23457E+15", "ana", "na"], ["1,23457E+15", "bea", "forward"]])
+    items = write_rows(tmp_path / "a.csv", [["pair_id", "text1", "text2"], ["1.2E+15", "a", "b"]])
+    with pytest.raises(InputError, match="line 2: a spreadsheet has rounded the item's id"):
+        parejas.labels_export(items, tmp_path / "batch")
+    assert aggregate([["1234e56789012345", "ana", "na"]]).labels == {"1234e56789012345": "na"}

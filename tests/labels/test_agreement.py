@@ -1,15 +1,22 @@
 from itertools import permutations
 from statistics import fmean
 
+import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from nltk.metrics import AnnotationTask, binary_distance, interval_distance
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from parejas.labels.agreement import agreement
+from parejas.labels import agreement as measures
 
 CLASSES, SCORES = st.sampled_from("abc"), st.sampled_from([0.0, 1.0, 2.5, 4.0])
+
+
+def agreement(votes):
+    labels = sorted({label for own in votes for label in own})
+    rows = [(item, labels.index(label)) for item, own in enumerate(votes) for label in own]
+    return measures.agreement(*np.transpose(rows), labels)
 
 
 def ballots(labels, fewest=1, most=6):

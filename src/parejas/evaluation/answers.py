@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from parejas.corpus.formats.fields import column_name
 from parejas.errors import InputError
-from parejas.evaluation.pairs import MAX_TITLE_ROWS
-from parejas.evaluation.rows import Row, RowFile, as_number, filled, narrowest
+from parejas.evaluation.rows import MAX_TITLE_ROWS, Row, RowFile, as_number, filled, narrowest
 
 _GOLD = "gold|gs|goldscore"
 _SCORE = "score", "similarity|similitud", "puntuacion|nota", "label"

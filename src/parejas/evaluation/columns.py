@@ -1,13 +1,15 @@
 """Reads a table by what its columns hold, under any of their usual names."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from typing import Any
+
+import numpy as np
 
 from parejas.corpus.formats.fields import column_name
 from parejas.errors import InputError
-from parejas.evaluation.pairs import MAX_TITLE_ROWS
+from parejas.evaluation.cells import Cells
 from parejas.evaluation.problems import Problems
-from parejas.evaluation.rows import Row, RowFile, filled, narrowest
+from parejas.evaluation.rows import Row, RowFile, filled, header_in, narrowest
 
 Names = dict[str, Any]  # the key of each column's cells, by its `column_name`
 Roles = Mapping[str, str]  # each role's usual names, best first, with spaces between them
@@ -26,11 +28,10 @@ class Table:
             self.rows, sample = other, other.sample()
         self.header: Row | None = None
         self.spellings = {key: key for row in sample for key in row.cells if self.rows.named}
-        for position, row in enumerate([] if self.rows.named else sample[: MAX_TITLE_ROWS + 1]):
-            titled = all(len(filled(above)) < len(row.cells) for above in sample[:position])
-            if titled and is_header(_names(row.cells)):
-                self.header, self.spellings, sample = row, row.cells, sample[position + 1 :]
-                break
+        found = None if self.rows.named else header_in(sample, lambda r: is_header(_names(r.cells)))
+        if found is not None:
+            self.header, sample = sample[found], sample[found + 1 :]
+            self.spellings = self.header.cells
         if not sample:
             raise InputError(f"{rows.name} has a header and no rows.")
         self.sample, self.names = sample, _names(self.spellings)
@@ -41,6 +42,24 @@ class Table:
         return InputError(
             f"{self.rows.name} has no {what}. {cure}" + (f" It has: {found}" if found else "")
         )
+
+    def columns(
+        self, keys: Set[Any], problems: Problems
+    ) -> tuple[dict[Any, Cells], Callable[[int], str]]:
+        """The cells of `filled_rows` under those keys, and where the row of each position is."""
+        start = self.sample[0].line
+        plain = self.header and self.rows.plain_columns(start, len(self.spellings))
+        # An empty row or a second header would show in the first column.
+        if plain and {"", *map(str.strip, self.spellings.values())}.isdisjoint(plain[0]):
+            known, empty = dict(enumerate(plain)), np.full(len(plain[0]), "", object)
+            cells = {key: known.get(key, empty) for key in keys}
+            return cells, lambda position: self.rows.where(Row(start + position, {}))
+        places, lists = [], {key: list[str]() for key in keys}
+        for row, own in self.filled_rows(problems):
+            places.append(self.rows.where(row))
+            for key, column in lists.items():
+                column.append(own.get(key, ""))
+        return {key: np.array(own, object) for key, own in lists.items()}, places.__getitem__
 
     def filled_rows(self, problems: Problems) -> Iterator[tuple[Row, dict[Any, str]]]:
         """Each row, and the text of its cells that hold something."""

@@ -3,17 +3,24 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
 from parejas.corpus.cleaning import normalise
 from parejas.corpus.formats.fields import column_name
 from parejas.errors import InputError
-from parejas.evaluation.rows import Row, RowFile, as_number, filled, narrowest
+from parejas.evaluation.rows import (
+    MAX_TITLE_ROWS,
+    Row,
+    RowFile,
+    as_number,
+    filled,
+    header_in,
+    narrowest,
+)
 
 MAX_CHARACTERS = 20_000  # Alignment compares every word with every other.
-MAX_TITLE_ROWS = 3
 Pair = tuple[str, str]
 
 _FIRST = re.compile(
@@ -31,11 +38,17 @@ _COUPLES = [
 ]
 
 
+def texts_in(pair: object, counts: Container[int], what: str, where: str) -> list[str]:
+    """Of a pair that a program gives."""
+    texts = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | dict) else []
+    if len(texts) not in counts or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{where}: expected two {what}, and got {pair!r:.80}.")
+    return texts
+
+
 def checked_pair(pair: object, where: str) -> Pair:
     """The two sentences as mining would spell them."""
-    texts = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | dict) else []
-    if len(texts) != 2 or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{where}: expected two sentences, and got {pair!r:.80}.")
+    texts = texts_in(pair, [2], "sentences", where)
     if max(map(len, texts)) > MAX_CHARACTERS:
         raise InputError(f"{where}: a sentence passes the limit of {MAX_CHARACTERS:,} characters.")
     first, second = map(normalise, texts)
@@ -129,12 +142,8 @@ class PairFile:
 
 def _heading(sample: list[Row], wanted: Sequence[str], guess: bool) -> tuple[list[Row], Row | None]:
     """The title rows and the header. With `guess`, a header need not have names that we know."""
-    for position, row in enumerate(sample[: MAX_TITLE_ROWS + 1]):
-        above = sample[:position]
-        if _named_columns(row.cells, wanted) and all(
-            len(filled(t)) < len(row.cells) for t in above
-        ):
-            return above, row
+    if (position := header_in(sample, lambda row: _named_columns(row.cells, wanted))) is not None:
+        return sample[:position], sample[position]
     titles = list(itertools.takewhile(lambda row: list(filled(row)) == [0], sample))
     if len(titles) > MAX_TITLE_ROWS or len(titles) == len(sample):
         return [], None

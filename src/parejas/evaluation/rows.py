@@ -7,14 +7,20 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+lazy import pyarrow as pa
+lazy import pyarrow.csv as arrow_csv
+lazy import pyarrow.parquet as pq
+
 from parejas.corpus.streams import require_file, uncompressed_name
-from parejas.corpus.text import MAX_LINE, UNDECODED, json_object, numbered_lines
+from parejas.corpus.text import MAX_LINE, UNDECODED, TextFile, json_object, numbered_lines
 from parejas.errors import InputError
+from parejas.evaluation.cells import Cells
 
 Format = Literal["txt", "tsv", "csv", "jsonl", "parquet"]
 FORMATS: dict[str, Format] = {
@@ -26,6 +32,7 @@ FORMATS: dict[str, Format] = {
     ".parquet": "parquet",
 }
 SAMPLE = 200
+MAX_TITLE_ROWS = 3
 PARQUET_ROWS = 2000
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
 # What a spreadsheet makes of a cell with a quotation mark. No sentence is written that way.
@@ -86,6 +93,24 @@ class RowFile:
         if rows := list(itertools.islice(filter(filled, self), SAMPLE)):
             return rows
         raise InputError(f"{self.name} is empty.")
+
+    def plain_columns(self, line: int, width: int) -> list[Cells] | None:
+        """The trimmed cells from `line` on, if every row has `width` that need no unquoting."""
+        with TextFile(self.path) as file:
+            text = "".join(file.read().split("\n", line - 1)[line - 1 :])
+            if file.stream.damage or any(mark in text for mark in ('"', "\0", "\ufeff", *_GUARDED)):
+                return None
+        names = list(map(str, range(width)))
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(text.rstrip("\n").encode()),
+                arrow_csv.ReadOptions(column_names=names),
+                arrow_csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            )
+        except ValueError:  # Reading it row by row finds the line.
+            return None
+        return list(map(_trimmed, table.columns))
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         for number, line in numbered_lines(self.path, self.name):
@@ -161,9 +186,6 @@ class RowFile:
 
     def batches(self) -> Iterator[Any]:
         """The Arrow batches of a Parquet file."""
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
         try:
             with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
                 yield from file.iter_batches(PARQUET_ROWS)
@@ -192,6 +214,12 @@ def row_file(path: Path, format: Format | None = None) -> Iterator[RowFile]:
         yield RowFile(copy, format, "standard input" if piped else str(path))
 
 
+def _trimmed(column: pa.ChunkedArray) -> Cells:
+    own = column.combine_chunks().dictionary_encode()
+    distinct = np.fromiter(map(str.strip, own.dictionary.to_pylist()), object)
+    return distinct[np.from_dlpack(own.indices)]  # `to_numpy` would import pandas.
+
+
 def _row(line: int, cells: Iterable[str]) -> Row:
     """Without the apostrophe that keeps a spreadsheet from taking a text for a formula."""
     return Row(line, {i: c[1:] if c[:2] in _GUARDED else c for i, c in enumerate(cells)})
@@ -204,6 +232,16 @@ def _is_quoted(cell: str) -> bool:
 def filled(row: Row) -> dict[Any, Any]:
     """The cells that hold something."""
     return {key: c for key, c in row.cells.items() if c is not None and str(c).strip()}
+
+
+def header_in(sample: list[Row], is_header: Callable[[Row], object]) -> int | None:
+    """Its position. Only titles, which are narrower, may stand above it."""
+    for position, row in enumerate(sample[: MAX_TITLE_ROWS + 1]):
+        if all(len(filled(title)) < len(row.cells) for title in sample[:position]) and is_header(
+            row
+        ):
+            return position
+    return None
 
 
 def narrowest(rows: list[Row]) -> Row:

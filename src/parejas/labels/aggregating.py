@@ -2,20 +2,22 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import mode
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from parejas.errors import InputError
 from parejas.labels.ballots import Ballots
 from parejas.labels.batches import UPLOADS, platform_files, write_files
-from parejas.labels.consensus import Verdict, verdicts
-from parejas.labels.figures import Aggregated, figures_of, groups_of
+from parejas.labels.consensus import Verdicts, verdicts
+from parejas.labels.figures import Aggregated, figures_of, group_figures
+from parejas.labels.items import Item
 from parejas.labels.key import Key, read_key
-from parejas.labels.schemes import SIMILARITY
+from parejas.labels.schemes import SIMILARITY, Label, Scheme
 from parejas.labels.settings import Settings
 from parejas.report.templates import filled_in
 from parejas.store.files import require_free, table_writer
@@ -39,22 +41,22 @@ def aggregate(
         require_free((out / name for name in OUTPUTS), overwrite)
     keys = list(map(read_key, batches))
     ballots = Ballots(files, keys, settings, say)
-    kept, scheme = ballots.kept, ballots.scheme
-    decided = verdicts(kept, scheme, settings)
-    unscreened = figures = figures_of(kept, decided, ballots)
-    if sum(map(len, ballots.all.values())) > figures.votes:
-        unscreened = figures_of(ballots.all, verdicts(ballots.all, scheme, settings), ballots)
+    scheme, items = ballots.scheme, ballots.items
+    decided = verdicts(ballots.kept, ballots, settings)
+    unscreened = figures = figures_of(ballots.kept, decided, ballots)
+    if len(ballots.all["item"]) > figures.votes:
+        unscreened = figures_of(ballots.all, verdicts(ballots.all, ballots, settings), ballots)
     result = Aggregated(
         **dict(figures),
         task=scheme.name,
         method="mean" if scheme is SIMILARITY else settings.method,
         unscreened=unscreened,
-        groups=groups_of(decided, ballots),
+        groups=group_figures(decided, ballots),
         left_out=ballots.left_out,
         skipped_rows=ballots.skipped_rows,
-        people=list(ballots.annotators.values()),
-        labels={item: verdict.label for item, verdict in decided.items()},
-        tied=[item for item, verdict in decided.items() if verdict.tied],
+        people=ballots.annotators,
+        labels={items[item].id: verdict.label for item, verdict in decided.items()},
+        tied=[items[item].id for item, verdict in decided.items() if verdict.tied],
         top_up=_needs(ballots, decided, keys, settings.votes),
     )
     if out:
@@ -63,37 +65,38 @@ def aggregate(
 
 
 def _needs(
-    ballots: Ballots, decided: Mapping[str, Verdict], keys: list[Key], votes: int | None
+    ballots: Ballots, decided: Verdicts, keys: list[Key], votes: int | None
 ) -> dict[str, int]:
     asked = {entry.item.id: key.votes for key in keys for entry in key.entries}
-    usual = mode(map(len, ballots.all.values()))
+    usual = mode(np.unique_counts(ballots.all["item"]).counts.tolist())
     needs = {}
-    for item in ballots.items.values():
-        short = (votes or asked.get(item.id, usual)) - len(ballots.kept.get(item.id, ()))
-        tied = item.id in decided and decided[item.id].tied
-        if not item.control and (short > 0 or tied):
+    for position, item in enumerate(ballots.items):
+        verdict = decided.get(position)
+        short = (votes or asked.get(item.id, usual)) - (verdict.votes if verdict else 0)
+        if not item.control and (short > 0 or (verdict and verdict.tied)):
             needs[item.id] = short if short > 0 else TIE_BREAKERS
     return needs
 
 
 def _write(
-    out: Path, result: Aggregated, ballots: Ballots, decided: Mapping[str, Verdict], keys: list[Key]
+    out: Path, result: Aggregated, ballots: Ballots, decided: Verdicts, keys: list[Key]
 ) -> list[Path]:
-    labels, tied, dissent = map(list, zip(*decided.values(), strict=True))
-    gold = {ballots.scheme.answer: labels, "votes": [len(ballots.kept[item]) for item in decided]}
-    gold |= (
-        {"deviation": dissent} if result.method == "mean" else {"dissent": dissent, "tied": tied}
-    )
-    table_writer(out / GOLD, True)(_table(ballots, decided, gold))
+    scheme, items = ballots.scheme, ballots.items
+    labels, counts, tied, dissent = map(list, zip(*decided.values(), strict=True))
+    gold = {scheme.answer: labels, "votes": counts}
+    gold |= {"deviation": dissent} if scheme is SIMILARITY else {"dissent": dissent, "tied": tied}
+    table_writer(out / GOLD, True)(_table([items[item] for item in decided], scheme, gold))
+    short = [item for item in items if item.id in result.top_up]
     needs = {"votes_needed": list(result.top_up.values())}
-    table_writer(out / NEEDS, True)(_table(ballots, result.top_up, needs))
+    table_writer(out / NEEDS, True)(_table(short, scheme, needs))
 
-    worst = heapq.nlargest(DISPUTED, decided, key=lambda item: decided[item][:0:-1])
-    disputed = [
-        (ballots.items[item], decided[item], Counter(vote.label for vote in ballots.kept[item]))
-        for item in worst
-        if decided[item].dissent
-    ]
+    def cast_on(item: int) -> Counter[Label]:
+        return Counter(
+            ballots.labels[n] for n in ballots.kept["label"][ballots.kept["item"] == item]
+        )
+
+    worst = heapq.nlargest(DISPUTED, decided, key=lambda n: (decided[n].dissent, decided[n].tied))
+    disputed = [(items[n], decided[n], cast_on(n)) for n in worst if decided[n].dissent]
     texts = {
         REPORT: filled_in("aggregated.html", "parejas.labels", r=result, disputed=disputed),
         JSON: result.model_dump_json(indent=1, exclude={"files"}),
@@ -118,9 +121,8 @@ def _remove_top_ups(out: Path) -> None:
             folder.rmdir()
 
 
-def _table(ballots: Ballots, ids: Iterable[str], more: Mapping[str, list[Any]]) -> pa.Table:
-    items = [ballots.items[item] for item in ids]
-    names = dict(zip(ballots.scheme.texts, ("text1", "text2"), strict=True))
+def _table(items: list[Item], scheme: Scheme, more: Mapping[str, list[Any]]) -> pa.Table:
+    names = dict(zip(scheme.texts, ("text1", "text2"), strict=True))
     names |= {name: name for name in ("tags1", "tags2", "dataset", "split")}
     facts = {name: [getattr(item, field) for item in items] for name, field in names.items()}
     known = {name: column for name, column in facts.items() if any(column)}

@@ -1,17 +1,18 @@
 """How far annotators agree, with any number of votes on each item.
 
-Both coefficients are Cohen's kappa of a table that counts every two votes on one item. They differ
-in how an item is weighed, and in Krippendorff's correction for small samples.
+Both coefficients set the disagreement of two votes on one item against that of any two votes. They
+differ in how an item is weighed, and in Krippendorff's correction for small samples. The libraries
+that have them need equal votes, or take seconds. The tests compare with those.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from statsmodels.stats.inter_rater import cohens_kappa
 
+from parejas.arrays import Floats, Ints
 from parejas.labels.schemes import Label
+from parejas.labels.tally import Tally
 
 
 class Agreement(NamedTuple):
@@ -22,25 +23,29 @@ class Agreement(NamedTuple):
     krippendorff_alpha: float | None
 
 
-def agreement(ballots: Iterable[Sequence[Label]]) -> Agreement:
-    """Alpha takes numbers as an interval scale. Kappa takes every label as a class."""
-    patterns = Counter(tuple(sorted(labels)) for labels in ballots if len(labels) > 1)
-    labels = sorted({label for pattern in patterns for label in pattern})
-    if len(labels) < 2:
-        return Agreement(None, 1.0 if labels else None, None)
-    index = {label: i for i, label in enumerate(labels)}
-    by_item, by_vote = np.zeros((2, len(labels), len(labels)))
-    for pattern, items in patterns.items():
-        rows, counts = np.unique([index[label] for label in pattern], return_counts=True)
-        couples = items * (np.outer(counts, counts) - np.diag(counts)) / (len(pattern) - 1)
-        by_vote[np.ix_(rows, rows)] += couples
-        by_item[np.ix_(rows, rows)] += couples / len(pattern)
+def agreement(item: Ints, label: Ints, labels: Sequence[Label]) -> Agreement:
+    """Of votes, each with its `item` and the position of its `label` among `labels`.
 
-    interval = isinstance(labels[0], float)
-    distances = np.subtract.outer(labels, labels) ** 2 if interval else 1 - np.eye(len(labels))
-    weighted = cohens_kappa(by_vote, weights=distances, return_results=False)
-    return Agreement(
-        float(cohens_kappa(by_item, return_results=False)),
-        float(by_item.trace() / by_item.sum()),
-        float(1 - (1 - weighted) * (1 - 1 / by_vote.sum())),
-    )
+    Alpha takes numbers as an interval scale. Kappa takes every label as a class.
+    """
+    several = np.bincount(item)[item] > 1
+    item, label = item[several], label[several]
+    if not len(label) or not np.ptp(label):
+        return Agreement(None, 1.0 if len(label) else None, None)
+    each, pooled = Tally.of(item, label), Tally.of(np.zeros_like(item), label)
+    observed = 1 - _disagreement(each).mean()
+    shares = np.bincount(each.label, each.count / each.votes[each.owner]) / len(each.items)
+    chance = shares @ shares
+
+    scores = np.array(labels) if isinstance(labels[0], float) else None
+    within = np.average(_disagreement(each, scores), weights=each.votes)
+    alpha = 1 - within / _disagreement(pooled, scores)[0]
+    return Agreement(float((observed - chance) / (1 - chance)), float(observed), float(alpha))
+
+
+def _disagreement(tally: Tally, scores: Floats | None = None) -> Floats:
+    """Each item's mean over two of its votes: 1 if they differ, or their squared distance."""
+    votes = tally.votes
+    if scores is None:
+        return (votes**2 - tally.by_item(tally.count**2)) / (votes * (votes - 1))
+    return 2 * tally.moments(scores)[1] * votes / (votes - 1)

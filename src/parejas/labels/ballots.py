@@ -1,28 +1,28 @@
 """Sorts out the votes that count from controls, duplicates, and rejected or careless work."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
+import numpy as np
+
+from parejas.arrays import Columns, Flags, Ints, rows_of, stacked
 from parejas.errors import InputError
+from parejas.evaluation.cells import Cells, coded, mapped
 from parejas.evaluation.problems import Problems
-from parejas.labels.joining import BadVote, Catalogue
+from parejas.labels.joining import join
 from parejas.labels.key import Key
-from parejas.labels.schemes import SCHEMES, Label, Scheme, scheme_of
+from parejas.labels.schemes import SCHEMES, Scheme, scheme_of
 from parejas.labels.settings import Settings
-from parejas.labels.votes import Cast, read_votes
+from parejas.labels.votes import Casts, read_votes
 
 MAX_LABELS = 1000
 _NAME = re.compile(r"[^\W_]+")
 REJECTED = "the assignment was rejected"
 
-
-class Vote(NamedTuple):
-    annotator: str
-    label: Label
+Votes = Columns  # `item`, `annotator` and `label`, as positions in the lists of `Ballots`
 
 
 @dataclass
@@ -31,114 +31,138 @@ class Annotator:
 
     name: str
     first_vote: str
-    votes: int = 0
-    controls: int = 0
-    controls_right: int = 0
-    failed: bool = False
-
-
-Votes = dict[str, list[Vote]]  # by item, without controls
+    votes: int
+    controls: int
+    controls_right: int
+    failed: bool
 
 
 class Ballots:
-    """`kept` has the votes that count, and `all` also those that were rejected or failed."""
+    """`kept` has the votes that count, and `all` also those that were rejected or failed.
+
+    Neither has the votes on controls.
+    """
 
     def __init__(
         self, files: list[Path], keys: Sequence[Key], settings: Settings, say: Callable[[str], None]
     ) -> None:
         self.left_out: Counter[str] = Counter()
-        self.problems, self._repeats = Problems(settings.skip_bad), Problems(skip=True)
-        reading = (read_votes(file, settings, self.problems, self.left_out, say) for file in files)
-        casts = list(map(list, reading))
-        self.scheme = _scheme(casts, keys, settings)
-        self._catalogue = Catalogue(keys, self.scheme)
-        self.items = self._catalogue.items
-        self.annotators: dict[str, Annotator] = {}
-        self.all: Votes = defaultdict(list)
-        self._accepted: Votes = defaultdict(list)
-        self._seen: dict[tuple[str, str], tuple[int, str]] = {}
-        # A later download may reject what an earlier one has as submitted.
-        refused = {cast.assignment for own in casts for cast in own if cast.rejected} - {""}
-        # Rejected work comes last, so that it never displaces the same person's second try.
-        for rejected in (False, True):
-            for file, own in enumerate(casts):
-                for cast in own:
-                    if (cast.rejected or cast.assignment in refused) == rejected:
-                        self._count(cast._replace(rejected=True) if rejected else cast, file)
-        self.problems.settle(say)
-        self._repeats.settle(say)
-        self.left_out["a bad row or a duplicate vote"] += len(self.problems)
-        self.left_out["the annotator voted on the item in an earlier file"] += len(self._repeats)
-        self._hide_workers()
-        self.kept = self._screened(settings.control_accuracy)
+        self._problems, self._repeats = Problems(settings.skip_bad), Problems(skip=True)
+        self._files = [read_votes(f, settings, self._problems, self.left_out, say) for f in files]
+        casts = self._casts = _in_order(self._files)
+        self.scheme = _scheme(casts["label"], keys, settings)
+        self.items, self.labels, item, label, faults = join(casts, keys, self.scheme, self._where)
 
-    def _count(self, cast: Cast, file: int) -> None:
-        try:
-            item, label = self._catalogue.joined(cast)
-        except BadVote as bad:
-            if cast.rejected:  # That may be why it was.
+        sound = np.delete(np.arange(len(item)), list(faults))
+        workers, annotator = coded(casts["worker"][sound])
+        votes = {"item": item[sound], "annotator": annotator, "label": label[sound]}
+        earliest = sound[_earliest(votes["item"] * len(workers) + annotator)]
+        first, rejected = earliest == sound, casts["rejected"][sound]
+        control = np.array([own.control for own in self.items], dtype=bool)[votes["item"]]
+        again = ~(first | rejected | control)
+        self._refuse(faults, dict(np.column_stack([sound, earliest])[again].tolist()), item, say)
+        self.left_out[REJECTED] += int((rejected & ~control).sum())
+
+        hidden = _hiding(workers)
+        self.skipped_rows = list(map(hidden, self._problems.places + self._repeats.places))
+        starts = [hidden(self._where(v)) for v in sound[np.unique(annotator, return_index=True)[1]]]
+        self.all = rows_of(votes, first & ~control)
+        accepted, tests = (rows_of(votes, first & ~rejected & own) for own in (~control, control))
+        self.annotators = self._tested(starts, accepted, tests, settings.control_accuracy)
+        self.kept = self._screened(accepted)
+
+    def _where(self, vote: int) -> str:
+        return self._files[self._casts["file"][vote]].where(self._casts["row"][vote])
+
+    def _refuse(
+        self,
+        faults: dict[int, str],
+        earlier: dict[int, int],
+        item: Ints,
+        say: Callable[[str], None],
+    ) -> None:
+        """`earlier` has the vote that each duplicate repeats."""
+        files = self._casts["file"]
+        for vote in sorted(faults | earlier):
+            if self._casts["rejected"][vote]:  # Its fault may be why it was.
                 self.left_out[REJECTED] += 1
+            elif vote in faults:
+                self._problems.add(self._where(vote), faults[vote])
             else:
-                self.problems.add(cast.where, str(bad))
-            return
-        if not (who := self.annotators.get(cast.worker)):
-            name = f"annotator-{len(self.annotators) + 1}"
-            who = self.annotators[cast.worker] = Annotator(name, cast.where)
-        earlier = self._seen.setdefault((item.id, who.name), this := (file, cast.where))
-        first, vote = earlier is this, Vote(who.name, label)
-        if item.control:
-            if first and not cast.rejected and item.gold is not None:
-                who.controls += 1
-                who.controls_right += self.scheme.agrees(label, item.gold)
-            return
-        if first:
-            self.all[item.id].append(vote)
-        if cast.rejected:
-            self.left_out[REJECTED] += 1
-        elif first:
-            who.votes += 1
-            self._accepted[item.id].append(vote)
-        else:
-            # No platform keeps a person who has done a batch from its top-up.
-            (self.problems if earlier[0] == file else self._repeats).add(
-                cast.where,
-                f"a duplicate vote on the item {item.id[:40]}, by the annotator of {earlier[1]}",
-            )
+                # No platform keeps a person who has done a batch from its top-up.
+                (self._problems if files[earlier[vote]] == files[vote] else self._repeats).add(
+                    self._where(vote),
+                    f"a duplicate vote on the item {self.items[item[vote]].id[:40]}, by the "
+                    f"annotator of {self._where(earlier[vote])}",
+                )
+        self._problems.settle(say)
+        self._repeats.settle(say)
+        self.left_out["a bad row or a duplicate vote"] += len(self._problems)
+        self.left_out["the annotator voted on the item in an earlier file"] += len(self._repeats)
 
-    def _hide_workers(self) -> None:
-        """A file may be named after its worker, and a shifted row has one's id for its label."""
-        names = {worker.lower(): who.name for worker, who in self.annotators.items() if worker[2:]}
+    def _tested(
+        self, starts: list[str], accepted: Votes, tests: Votes, accuracy: float
+    ) -> list[Annotator]:
+        def is_right(vote: tuple[int, int]) -> bool:
+            gold = self.items[vote[0]].gold
+            return gold is not None and self.scheme.agrees(self.labels[vote[1]], gold)
 
-        def hidden(where: str) -> str:
-            file, comma, line = where.rpartition(", ")
-            return _NAME.sub(lambda part: names.get(part[0].lower(), part[0]), file) + comma + line
+        right: Flags = mapped(is_right, zip(tests["item"], tests["label"], strict=True), bool)
+        each = accepted["annotator"], tests["annotator"], tests["annotator"][right]
+        counts = (np.bincount(own, minlength=len(starts)).tolist() for own in each)
+        return [
+            Annotator(_name(n), start, votes, asked, met, bool(asked) and met / asked < accuracy)
+            for n, (start, votes, asked, met) in enumerate(zip(starts, *counts, strict=True))
+        ]
 
-        self.skipped_rows = list(map(hidden, self.problems.places + self._repeats.places))
-        for who in self.annotators.values():
-            who.first_vote = hidden(who.first_vote)
-
-    def _screened(self, accuracy: float) -> Votes:
-        for who in self.annotators.values():
-            who.failed = bool(who.controls) and who.controls_right / who.controls < accuracy
-            self.left_out["the annotator failed the controls"] += who.failed * who.votes
+    def _screened(self, accepted: Votes) -> Votes:
+        failed = np.array([who.failed for who in self.annotators], bool)[accepted["annotator"]]
+        self.left_out["the annotator failed the controls"] += int(failed.sum())
         self.left_out = +self.left_out
-        failed = {who.name for who in self.annotators.values() if who.failed}
-        kept = {
-            item: own
-            for item in self.items
-            if (own := [vote for vote in self._accepted[item] if vote.annotator not in failed])
-        }
-        if not kept:
+        if failed.all():
             reasons = (f"{count:,} because {reason}" for reason, count in self.left_out.items())
             raise InputError(f"No vote counts. Left out: {'; '.join(reasons) or 'only controls'}.")
-        return kept
+        return rows_of(accepted, ~failed)
 
 
-def _scheme(casts: list[list[Cast]], keys: Sequence[Key], settings: Settings) -> Scheme:
+def _in_order(files: list[Casts]) -> Columns:
+    """Rejected work comes last, so that it never displaces the same person's second try."""
+    casts = stacked([own.votes for own in files])
+    casts["file"] = np.repeat(range(len(files)), [len(own.votes["row"]) for own in files])
+    if not casts["rejected"].any():
+        return casts
+    # A later download may reject what an earlier one has as submitted.
+    refused = set(casts["assignment"][casts["rejected"]]) - {""}
+    casts["rejected"] |= mapped(refused.__contains__, casts["assignment"], bool)
+    return rows_of(casts, np.argsort(casts["rejected"], kind="stable"))
+
+
+def _earliest(keys: Ints) -> Ints:
+    """For each key, the first position that has it."""
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[places]
+
+
+def _name(annotator: int) -> str:
+    return f"annotator-{annotator + 1}"
+
+
+def _hiding(workers: list[str]) -> Callable[[str], str]:
+    """Takes workers' ids out of a place, since a file may be named after one."""
+    names = {worker.lower(): _name(number) for number, worker in enumerate(workers) if worker[2:]}
+
+    def hidden(where: str) -> str:
+        file, comma, line = where.rpartition(", ")
+        return _NAME.sub(lambda part: names.get(part[0].lower(), part[0]), file) + comma + line
+
+    return hidden
+
+
+def _scheme(cells: Cells, keys: Sequence[Key], settings: Settings) -> Scheme:
     tasks = {key.task for key in keys} | {settings.task} - {None}
     if len(tasks) > 1:
         raise InputError("The batches and --task name different tasks. Aggregate one at a time.")
-    labels = Counter(cast.label for own in casts for cast in own)
+    labels = Counter(cells)
     if len(labels) > MAX_LABELS:
         raise InputError(
             f"There are {len(labels):,} different labels, and the limit is {MAX_LABELS:,}. "

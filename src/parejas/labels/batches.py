@@ -51,10 +51,8 @@ def export_batch(
     )
     if not items:
         raise InputError("Name at least one file of items.")
-    asked, controls = (
-        {item.texts for item in items},
-        read_controls(gold, scheme, request.gold_scale, say),
-    )
+    asked = {item.texts for item in items}
+    controls = read_controls(gold, scheme, request.gold_scale, say)
     usable = [control for control in controls if control.texts not in asked]
     if len(usable) < len(controls):
         say(f"{len(controls) - len(usable):,} gold pairs are among the items, and are no controls.")
@@ -68,7 +66,7 @@ def export_batch(
 
     entries = shuffled(Entry.of(item, request.seed) for item in items)
     tests = shuffled(Entry.of(control, request.seed) for control in usable)
-    pages = -(-len(entries) // (request.per_page - bool(tests)))
+    pages = _page_count(len(entries), request.per_page, bool(tests))
     batch = Key(
         task="similarity" if scheme is SIMILARITY else "entailment",
         votes=request.votes or scheme.votes,
@@ -112,11 +110,15 @@ def write_files(out: Path, texts: Mapping[str, str]) -> list[Path]:
     return [out / name for name in texts]
 
 
+def _page_count(items: int, per_page: int, controls: bool) -> int:
+    return -(-items // (per_page - controls))
+
+
 def _pages(batch: Key) -> Iterator[list[Entry]]:
     """Of even length, each with one control in a place of its own."""
     items = [entry for entry in batch.entries if not entry.item.control]
     controls = [entry for entry in batch.entries if entry.item.control]
-    count = -(-len(items) // (batch.per_page - bool(controls)))
+    count = _page_count(len(items), batch.per_page, bool(controls))
     for number, control in zip(range(count), cycle(controls or [None])):
         page = items[number::count] + ([control] if control else [])
         yield sorted(page, key=lambda entry: content_id(number, entry.token))

@@ -1,58 +1,67 @@
 """One label for each item, from its votes."""
 
-from collections import Counter
-from math import fsum
 from typing import NamedTuple
 
+import numpy as np
+
+from parejas.arrays import Flags, Ints, run_starts
 from parejas.errors import InputError
-from parejas.ids import content_id
-from parejas.labels.ballots import Vote, Votes
-from parejas.labels.schemes import SIMILARITY, Label, Scheme
+from parejas.ids import content_id, from_hex
+from parejas.labels.ballots import Ballots, Votes
+from parejas.labels.schemes import SIMILARITY, Label
 from parejas.labels.settings import Settings
+from parejas.labels.tally import Tally
 
 
 class Verdict(NamedTuple):
     label: Label
+    votes: int
     tied: bool
     dissent: float  # the standard deviation of scores, or the share of votes for other classes
 
 
-def verdicts(votes: Votes, scheme: Scheme, settings: Settings) -> dict[str, Verdict]:
-    if scheme is SIMILARITY:
+Verdicts = dict[int, Verdict]  # by the item's position, and in that order
+
+
+def verdicts(votes: Votes, ballots: Ballots, settings: Settings) -> Verdicts:
+    tally = Tally.of(votes["item"], votes["label"])
+    if ballots.scheme is SIMILARITY:
         if settings.method != "majority":
             raise InputError("Dawid-Skene is for classes, and these votes are scores.")
-        return {item: _mean(own) for item, own in votes.items()}
-    chosen = _dawid_skene(votes) if settings.method == "dawid-skene" else {}
-    return {item: _most(item, own, settings.seed, chosen.get(item)) for item, own in votes.items()}
+        means, variances = tally.moments(np.array(ballots.labels))
+        labels, tied, dissent = means.round(4), np.zeros(len(means), bool), np.sqrt(variances)
+    else:
+        most = np.maximum.reduceat(tally.count, run_starts(tally.owner))
+        leading = tally.count == most[tally.owner]
+        owner, label = tally.owner[leading], tally.label[leading]
+        if settings.method == "dawid-skene":
+            owner, label = np.nonzero(_dawid_skene(votes, len(ballots.labels)))
+        chosen = _by_lot(tally.items[owner], label, ballots, settings.seed)
+        labels, tied = np.array(ballots.labels, object)[chosen], tally.by_item(leading) > 1
+        agreeing = tally.by_item(tally.count * (tally.label == chosen[tally.owner]))
+        dissent = 1 - agreeing / tally.votes
+    columns = labels, tally.votes.astype(int), tied, dissent.round(4)
+    each = map(Verdict, *(column.tolist() for column in columns), strict=True)
+    return dict(zip(tally.items.tolist(), each, strict=True))
 
 
-def _mean(votes: list[Vote]) -> Verdict:
-    scores = [float(vote.label) for vote in votes]
-    mean = fsum(scores) / len(scores)
-    deviation = (fsum((score - mean) ** 2 for score in scores) / len(scores)) ** 0.5
-    return Verdict(round(mean, 4), False, round(deviation, 4))
+def _by_lot(item: Ints, label: Ints, ballots: Ballots, seed: int) -> Ints:
+    """One of each item's labels. The lot depends on them alone, and not on the files' order."""
+    lots = np.zeros(len(item), dtype=np.uint64)
+    rivals = np.flatnonzero(np.bincount(item)[item] > 1)
+    lots[rivals] = from_hex(
+        content_id(seed, ballots.items[item[own]].id, ballots.labels[label[own]]) for own in rivals
+    )
+    return label[np.lexsort((lots, item))][run_starts(item)]
 
 
-def _most(item: str, votes: list[Vote], seed: int, likeliest: list[Label] | None) -> Verdict:
-    counts = Counter(vote.label for vote in votes)
-    most = max(counts.values())
-    leaders = [label for label, count in counts.items() if count == most]
-    # The lot depends on the item alone, and not on the order of the files.
-    chosen, *others = likeliest or leaders
-    if others:
-        chosen = min(chosen, *others, key=lambda label: content_id(seed, item, label))
-    return Verdict(chosen, len(leaders) > 1, round(1 - counts[chosen] / len(votes), 4))
-
-
-def _dawid_skene(votes: Votes) -> dict[str, list[Label]]:
-    """The likeliest labels of each item."""
+def _dawid_skene(votes: Votes, labels: int) -> Flags:
+    """A row for each item that has votes, which marks its likeliest labels."""
     import pandas as pd
     from crowdkit.aggregation import DawidSkene
 
-    rows = sorted((item, *vote) for item, own in votes.items() for vote in own)
-    # As numbers, since crowd-kit would mix a label such as "task" up with its own columns.
-    table = pd.DataFrame(rows, columns=["task", "worker", "label"])
-    table["label"], labels = pd.factorize(table["label"], sort=True)
-    chances = DawidSkene().fit_predict_proba(table)
-    best, names = chances.ge(chances.max(axis=1) - 1e-9, axis=0), labels[chances.columns].to_numpy()
-    return {item: list(names[row]) for item, row in zip(best.index, best.to_numpy(), strict=True)}
+    table = pd.DataFrame(votes).rename(columns={"item": "task", "annotator": "worker"})
+    found = DawidSkene().fit_predict_proba(table).sort_index()
+    chances = found.reindex(columns=range(labels), fill_value=0).to_numpy()
+    likeliest: Flags = chances >= chances.max(axis=1, keepdims=True) - 1e-9
+    return likeliest

@@ -1,15 +1,17 @@
 """The figures of an aggregation, for programs and for the report."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 from pydantic import BaseModel
 
+from parejas.arrays import groups_of, rows_of
+from parejas.evaluation.cells import coded
 from parejas.labels.agreement import agreement
 from parejas.labels.ballots import Annotator, Ballots, Votes
-from parejas.labels.consensus import Verdict
+from parejas.labels.consensus import Verdicts
 from parejas.labels.schemes import Label
 
 
@@ -57,35 +59,40 @@ class Aggregated(Figures):
         return notes
 
 
-def figures_of(votes: Votes, verdicts: Mapping[str, Verdict], ballots: Ballots) -> Figures:
-    scheme = ballots.scheme
-    counts = Counter(scheme.band(verdicts[item].label) for item in votes)
+def figures_of(votes: Votes, verdicts: Verdicts, ballots: Ballots) -> Figures:
+    """`verdicts` may have other items too."""
+    scheme, own = ballots.scheme, {n: verdicts[n] for n in np.unique(votes["item"]).tolist()}
+    counts = Counter(scheme.band(verdict.label) for verdict in own.values())
     order = [option.value for option in scheme.options] or sorted(counts)
-    golds = {item: gold for item in votes if (gold := ballots.items[item].gold) is not None}
-    right = [scheme.agrees(verdicts[item].label, gold) for item, gold in golds.items()]
+    golds = ((verdict.label, ballots.items[item].gold) for item, verdict in own.items())
+    right = [scheme.agrees(label, gold) for label, gold in golds if gold is not None]
     return Figures(
-        pairs=len(votes),
-        annotators=len({vote.annotator for own in votes.values() for vote in own}),
-        votes=sum(map(len, votes.values())),
-        **agreement([vote.label for vote in own] for own in votes.values())._asdict(),
-        ties=sum(verdicts[item].tied for item in votes),
+        pairs=len(own),
+        annotators=len(np.unique(votes["annotator"])),
+        votes=len(votes["item"]),
+        **agreement(votes["item"], votes["label"], ballots.labels)._asdict(),
+        ties=sum(verdict.tied for verdict in own.values()),
         accuracy=fmean(right) if right else None,
         distribution={label: counts[label] for label in order},
-        distribution_percent={label: round(100 * counts[label] / len(votes), 2) for label in order},
+        distribution_percent={label: round(100 * counts[label] / len(own), 2) for label in order},
     )
 
 
-def groups_of(verdicts: Mapping[str, Verdict], ballots: Ballots) -> list[Group]:
+def group_figures(verdicts: Verdicts, ballots: Ballots) -> list[Group]:
     """For each split of each dataset, and for the whole of a dataset that has several."""
-    parts: dict[tuple[str, str], Votes] = defaultdict(dict)
-    for item, own in ballots.kept.items():
-        parts[ballots.items[item].dataset, ballots.items[item].split][item] = own
+    names, codes = coded((item.dataset, item.split) for item in ballots.items)
+    homes = codes[ballots.kept["item"]]
+    parts = {names[homes[rows[0]]]: rows for rows in groups_of(homes)}
     splits = Counter(dataset for dataset, _ in parts)
-    for (dataset, split), votes in list(parts.items()):
-        if split and splits[dataset] > 1 and len(splits) > 1:
-            parts[dataset, ""] |= votes
+    for dataset in splits if len(splits) > 1 else ():
+        if splits[dataset] > 1:
+            parts[dataset, ""] = np.concatenate([parts[n] for n in parts if n[0] == dataset])
     return [
-        Group(dataset=dataset, split=split, **dict(figures_of(votes, verdicts, ballots)))
-        for (dataset, split), votes in sorted(parts.items())
+        Group(
+            dataset=dataset,
+            split=split,
+            **dict(figures_of(rows_of(ballots.kept, parts[dataset, split]), verdicts, ballots)),
+        )
+        for dataset, split in sorted(parts)
         if list(parts) != [("", "")]
     ]

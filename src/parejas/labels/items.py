@@ -1,5 +1,6 @@
 """The pairs that people are to label, and the gold pairs that test them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from parejas.labels.schemes import ENTAILMENT, SIMILARITY, Label, Scheme
 from parejas.lexical import phrases
 
 MOST_DISSENT = {"dissent": 0.25, "deviation": 0.75}
+ROUNDED = "a spreadsheet has rounded the item's id. Import that column as text"
 ID_NAMES = "item itemid pairid id"
 # What an item carries into the gold file. A model's score is not among it.
 ROLES = {role: phrases.ROLES[role] for role in ("tags1", "tags2", "split")} | {"dataset": "dataset"}
@@ -37,6 +39,11 @@ class Item:
         return frozenset((self.text1.casefold(), self.text2.casefold()))
 
 
+def is_rounded(id: str) -> bool:
+    """As 1.23457E+15, which several ids may have become."""
+    return "+" in id and bool(re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", id))
+
+
 def read_items(
     paths: list[Path], columns: Sequence[str], scheme: Scheme | None
 ) -> tuple[list[Item], Scheme]:
@@ -55,7 +62,9 @@ def read_items(
                 own["id"] = own["id"] or content_id(*pair, *own.values())
                 item = Item(text1=pair[0], text2=pair[1], gold=None, control=False, **own)
                 where = file.rows.where(row)
-                if item.id in items:
+                if is_rounded(item.id):
+                    problems.add(where, ROUNDED)
+                elif item.id in items:
                     problems.add(where, f"the item {item.id[:40]} is also at {items[item.id][0]}")
                 items.setdefault(item.id, (where, item))
     problems.settle()

@@ -1,12 +1,16 @@
 """Reads votes as they were cast: from a plain table, Mechanical Turk or Label Studio."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from parejas.arrays import Columns, rows_of
 from parejas.corpus.formats.fields import column_name
 from parejas.corpus.text import TextFile
+from parejas.evaluation.cells import Cells, mapped
 from parejas.evaluation.columns import Names, Table, is_set, key_of, keys_of
 from parejas.evaluation.problems import Problems
 from parejas.evaluation.rows import RowFile
@@ -27,15 +31,30 @@ FACTS = items.ROLES | {
     "swapped": "swapped",
 }
 
+Facts = tuple[tuple[str, str], ...]  # each role that has a column, and its cell
 
-class Cast(NamedTuple):
-    where: str
-    item: str
-    worker: str
-    label: str
-    rejected: bool
-    assignment: str
-    facts: dict[str, str]
+
+class Casts(NamedTuple):
+    """Each vote has its `row`, `item`, `worker`, `label`, `assignment`, `rejected` and `facts`."""
+
+    votes: Columns
+    where: Callable[[int], str]  # of a row
+
+
+class _Layout(NamedTuple):
+    """The keys of a table's columns. A row is a page if it has several `places`."""
+
+    places: list[tuple[Any, Any]]  # an item, and its answer
+    worker: Any
+    status: Any
+    reject: Any
+    assignment: Any
+    facts: dict[str, Any]
+
+    def columns(self) -> set[Any]:
+        answers = (key for _, answer in self.places for key in mturk.columns_of(answer))
+        others = self.worker, self.status, self.reject, self.assignment, *self.facts.values()
+        return {*(item for item, _ in self.places), *answers, *others}
 
 
 def read_votes(
@@ -44,7 +63,7 @@ def read_votes(
     problems: Problems,
     left_out: Counter[str],
     say: Callable[[str], None],
-) -> Iterator[Cast]:
+) -> Casts:
     given = {
         role: list(map(column_name, name.split(",")))
         for role in USUAL
@@ -56,42 +75,75 @@ def read_votes(
         return sum(map(bool, known)) > 1 or mturk.is_results(names)
 
     table = Table(_rows(path), is_header)
+    layout = _layout(table, given, say)
+    cells, where = table.columns(layout.columns(), problems)
+    votes = _votes(cells, layout)
+
+    lacking = {role: votes[role] == "" for role in USUAL}
+    due = np.ones(len(votes["row"]), dtype=bool)
+    if len(layout.places) > 1:  # The last page has places to spare.
+        due = ~(lacking["label"] & (lacking["item"] | (votes["item"] == mturk.BLANK)))
+    unanswered = votes.pop("skipped") | lacking["label"] & (votes["rejected"] | lacking["worker"])
+    left_out["the task was not answered"] += int((due & unanswered).sum())
+    due &= ~unanswered
+    faults = {f"the {role} is missing": flags for role, flags in lacking.items()}
+    faults[items.ROUNDED] = mapped(items.is_rounded, votes["item"], bool)
+    faulty = np.any(list(faults.values()), axis=0)
+    for vote in np.flatnonzero(due & faulty):
+        problems.add(where(votes["row"][vote]), next(why for why in faults if faults[why][vote]))
+    return Casts(rows_of(votes, due & ~faulty), where)
+
+
+def _layout(table: Table, given: dict[str, list[str]], say: Callable[[str], None]) -> _Layout:
     names = table.names
     if mturk.is_results(names):
-        names = mturk.plain_names(names, USUAL["label"].split())
+        names = mturk.plain_names(table, USUAL["label"].split())
     places = [] if given.keys() & {"item", "label"} else mturk.places_in(names)
     if not places:
         asked, answered = (_columns(table, names, role, given) for role in ("item", "label"))
         if len(asked) != len(answered):
             raise table.lacking("label for each item", "Name as many of one as of the other.")
         places = list(zip(asked, answered, strict=True))
-        if "label" not in given and column_name(name := table.spellings[answered[0]]) != "label":
-            say(f"{path}: the votes are taken from the column {name}.")
-    worker = _columns(table, names, "worker", given)[0]
-    status = key_of(names, "assignmentstatus status estado")
-    reject, assignment = key_of(names, "reject rejected"), names.get("assignmentid")
-    facts = keys_of(names, FACTS)
+        name = " or ".join(str(table.spellings[key]) for key in mturk.columns_of(answered[0]))
+        if "label" not in given and column_name(name) != "label":
+            say(f"{table.rows.name}: the votes are taken from the column {name}.")
+    return _Layout(
+        places,
+        worker=_columns(table, names, "worker", given)[0],
+        status=key_of(names, "assignmentstatus status estado"),
+        reject=key_of(names, "reject rejected"),
+        assignment=names.get("assignmentid"),
+        facts=keys_of(names, FACTS),
+    )
 
-    for row, cells in table.filled_rows(problems):
-        where, who, state = (
-            table.rows.where(row),
-            _id(cells.get(worker, "")),
-            cells.get(status, "").lower(),
-        )
-        rejected = state.startswith(("reject", "rechaz")) or is_set(cells.get(reject, ""))
-        rest = rejected, cells.get(assignment, ""), {r: cells.get(k, "") for r, k in facts.items()}
-        for asks, answer in places:
-            cast = Cast(
-                where, _id(cells.get(asks, "")), who, mturk.answer_in(cells.get(answer, "")), *rest
-            )
-            if len(places) > 1 and not cast.label and cast.item in ("", mturk.BLANK):
-                continue
-            if state == "skipped" or (not cast.label and (rejected or not who)):
-                left_out["the task was not answered"] += 1
-            elif cast.item and who and cast.label:
-                yield cast
-            else:
-                problems.add(where, f"the {Cast._fields[cast.index('')]} is missing")
+
+def _votes(cells: dict[Any, Cells], layout: _Layout) -> Columns:
+    """One for each place of each row, filled in or not."""
+
+    def facts(own: tuple[str, ...]) -> Facts:
+        return tuple(zip(layout.facts, own, strict=True))
+
+    count = len(workers := cells[layout.worker])
+    told = zip(*(cells[key] for key in layout.facts.values()), strict=True)
+    states = mapped(_state, cells[layout.status], "U1")
+    rows = {
+        "row": np.arange(count),
+        "worker": mapped(_id, workers),
+        "assignment": cells[layout.assignment],
+        "rejected": (states == "r") | mapped(is_set, cells[layout.reject], bool),
+        "skipped": states == "s",
+        "facts": mapped(facts, told if layout.facts else [()] * count),
+    }
+    asked = [mapped(_id, cells[item]) for item, _ in layout.places]
+    answers = [mturk.answers_in(cells, answer) for _, answer in layout.places]
+    votes = {name: column.repeat(len(layout.places)) for name, column in rows.items()}
+    return votes | {"item": np.ravel(asked, order="F"), "label": np.ravel(answers, order="F")}
+
+
+def _state(status: str) -> str:
+    """The initial of "rejected" or of "skipped", or nothing."""
+    status = status.lower()
+    return status[0] if status.startswith(("reject", "rechaz")) or status == "skipped" else ""
 
 
 def _id(cell: str) -> str:

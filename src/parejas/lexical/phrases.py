@@ -8,9 +8,9 @@ from typing import NamedTuple
 from parejas.corpus.cleaning import normalise
 from parejas.errors import InputError
 from parejas.evaluation.columns import Names, Table, key_of, keys_of
-from parejas.evaluation.pairs import MAX_TITLE_ROWS
+from parejas.evaluation.pairs import texts_in
 from parejas.evaluation.problems import Problems
-from parejas.evaluation.rows import RowFile, filled
+from parejas.evaluation.rows import MAX_TITLE_ROWS, RowFile, filled
 from parejas.lexical.relations import RELATIONS, relation_named
 
 MAX_CHARACTERS = 200
@@ -65,11 +65,7 @@ def checked_pairs(pairs: Iterable[object]) -> list[PhrasePair]:
     """From a program: two phrases, and perhaps the tags of each."""
     checked = []
     for number, pair in enumerate(pairs, 1):
-        texts = (
-            list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | dict) else []
-        )
-        if len(texts) not in (2, 4) or not all(isinstance(text, str) for text in texts):
-            raise InputError(f"Pair {number}: expected two phrases, and got {pair!r:.80}.")
+        texts = texts_in(pair, [2, 4], "phrases", f"Pair {number}")
         checked.append(PhrasePair(*map(normalise, texts)))
         if fault := fault_of(*checked[-1][:2]):
             raise InputError(f"Pair {number}: {fault}.")
