@@ -13,7 +13,7 @@ from parejas.errors import InputError
 from parejas.evaluation.problems import Problems
 from parejas.ids import content_id
 from parejas.lexical.benchmarks import Problem
-from parejas.lexical.ppdb import read_rules
+from parejas.lexical.ppdb import pairs_in, read_rules
 from parejas.lexical.tagging import phrases_of, tag_sentences
 
 Scan = dict[str, Any]  # JSON, so that it can come from a worker
@@ -30,8 +30,8 @@ class Intersected:
 def scan_pack(path: Path, phrases: Set[str]) -> Scan:
     """The rules that have one of `phrases` on each side."""
     problems, skipped = Problems(skip=True), Counter[str]()
-    rules = read_rules(path, problems, skipped)
-    pairs = {(one, two) for _, one, two in rules if one in phrases and two in phrases}
+    rules = pairs_in(read_rules(path, problems, skipped))
+    pairs = {(one, two) for one, two in rules if one in phrases and two in phrases}
     return {"pairs": sorted(pairs), "skipped": skipped, "bad": [problems.count, problems.shown]}
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 
 from parejas.evaluation.problems import Problems
-from parejas.lexical.ppdb import SIZES, Pack, read_rules
+from parejas.lexical.ppdb import SIZES, Pack, pairs_in, read_rules
 
 FEATURES = ("listed", "paraphrase", "surest pack", "paraphrases", "shared paraphrases")
 
@@ -17,7 +17,7 @@ class Paraphrases:
         self._of: dict[str, dict[str, float]] = defaultdict(dict)
         for pack in packs:
             sureness = 1 - SIZES.index(pack.size or SIZES[-1]) / len(SIZES)
-            for _, one, two in read_rules(pack.path, problems, Counter()):
+            for one, two in pairs_in(read_rules(pack.path, problems, Counter())):
                 for own, other in ((one, two), (two, one)):
                     if own in phrases:
                         self._of[own][other] = max(sureness, self._of[own].get(other, 0))

@@ -1,6 +1,7 @@
 """The labels of a pair of phrases, and the parts of speech that tags fall into."""
 
 import re
+from functools import lru_cache
 
 from parejas.corpus.formats.fields import column_name
 
@@ -43,6 +44,7 @@ def flipped(relation: str) -> str:
 FLIPPED = [RELATIONS.index(flipped(relation)) for relation in RELATIONS]
 
 
+@lru_cache(maxsize=10_000)
 def part_of_speech(tags: str) -> str:
     """Of a PPDB category, or of a sequence of Penn tags, by its first noun or verb.
 

@@ -4,14 +4,15 @@ Each pair gets a lot from a hash of its phrases, and each stratum keeps its lowe
 those, only the lots are kept, at 8 bytes a rule, to know a pair that a smaller size has.
 """
 
-import heapq
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field, NonNegativeInt
 from xxhash import xxh3_64_intdigest
 
@@ -19,13 +20,14 @@ from parejas.arrays import Ints
 from parejas.errors import InputError
 from parejas.evaluation.problems import Problems
 from parejas.ids import content_id
-from parejas.lexical.ppdb import SIZES, Pack, Rule, read_rules
+from parejas.lexical.ppdb import SIDES, SIZES, Pack, flags, read_rules
 from parejas.lexical.relations import part_of_speech
 from parejas.settings import Checked
 
 TYPES = ("lexical", "one-to-many", "phrasal")
 MAX_QUOTA = 1_000_000
-BLOCK = 20_000
+
+Rule = tuple[str, str, str]
 
 
 class Request(Checked):
@@ -43,14 +45,25 @@ class Sampled:
 
 class _Stratum:
     def __init__(self, quota: int) -> None:
-        self._quota, self.rules = quota, dict[int, Rule]()
+        self._quota, self._parts, self._held = quota, list[pa.Table](), 0
         self.bar = 2**64 - 1 if quota else 0  # No higher lot can be among the lowest.
 
-    def offer(self, lot: int, rule: Rule) -> None:
-        self.rules.setdefault(lot, rule)  # A pack has its best rules first.
-        if len(self.rules) > 2 * self._quota:
-            self.rules = {lot: self.rules[lot] for lot in heapq.nsmallest(self._quota, self.rules)}
-            self.bar = max(self.rules)
+    def offer(self, rules: pa.Table) -> None:
+        self._parts.append(rules)
+        self._held += len(rules)
+        if self._held > 2 * self._quota:
+            self._parts = [lowest := self._lowest()]
+            self._held = len(lowest)
+            self.bar = lowest["lot"][-1].as_py() if self._held == self._quota else self.bar
+
+    def ranked(self) -> list[tuple[int, Rule]]:
+        *rule, lots = self._lowest().to_pydict().values()
+        return list(zip(lots, zip(*rule, strict=True), strict=True))
+
+    def _lowest(self) -> pa.Table:
+        """Of two rules with one lot it keeps the first, since a pack has its best rules first."""
+        rules = pa.concat_tables(self._parts)
+        return rules.take(np.unique(rules["lot"], return_index=True)[1][: self._quota])
 
 
 def sample_packs(packs: list[Pack], request: Request, say: Callable[[str], None]) -> Sampled:
@@ -63,7 +76,7 @@ def sample_packs(packs: list[Pack], request: Request, say: Callable[[str], None]
     for size in sizes:
         files = (read_rules(pack.path, problems, skipped) for pack in packs if pack.size == size)
         lots: list[Ints] = [np.empty(0, dtype=np.uint64)]
-        for block in itertools.batched(itertools.chain.from_iterable(files), BLOCK, strict=False):
+        for block in itertools.chain.from_iterable(files):
             own = _offer(block, strata[size], smaller, request.seed, skipped)
             lots += [own] if size != sizes[-1] else []
             read += len(own)
@@ -73,9 +86,7 @@ def sample_packs(packs: list[Pack], request: Request, say: Callable[[str], None]
 
     rows = []
     for number, (name, quota) in enumerate(zip(TYPES, request.quotas, strict=True)):
-        ranked = [
-            [(*own, size) for own in sorted(strata[size][number].rules.items())] for size in sizes
-        ]
+        ranked = [[(*own, size) for own in strata[size][number].ranked()] for size in sizes]
         # One from each size in turn, so that the others make up for a size that runs out.
         turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*ranked)))
         drawn = [(lot, rule, size, name) for lot, rule, size in itertools.islice(turns, quota)]
@@ -103,41 +114,46 @@ def _sizes(packs: list[Pack], say: Callable[[str], None]) -> list[str]:
 
 
 def _offer(
-    rules: Iterable[Rule],
+    rules: pa.Table,
     strata: list[_Stratum],
     smaller: list[Ints],
     seed: int,
     skipped: Counter[str],
 ) -> Ints:
     """Returns the lots of all the rules that have words. A pair and its reverse share one."""
-    lots, hopeful = [], []
-    for rule in rules:
-        _, one, two = rule
-        if not (one[0].isalpha() and two[0].isalpha()) and not all(
-            any(map(str.isalpha, phrase)) for phrase in (one, two)
-        ):
-            skipped["a phrase without letters"] += 1
-            continue
-        lot = xxh3_64_intdigest((f"{one}\t{two}" if one < two else f"{two}\t{one}").encode(), seed)
-        lots.append(lot)
-        if lot < (stratum := strata[(" " in one) + (" " in two)]).bar:
-            hopeful.append((lot, rule, stratum))
-    wanted = np.array([lot for lot, _, _ in hopeful], dtype=np.uint64)
-    new = np.ones(len(wanted), dtype=bool)
-    for known in smaller:
-        new &= np.searchsorted(known, wanted) == np.searchsorted(known, wanted, side="right")
-    for lot, rule, stratum in itertools.compress(hopeful, new):
-        stratum.offer(lot, rule)
-    return np.array(lots, dtype=np.uint64)
+    worded = pc.and_(*(pc.match_substring_regex(rules[side], r"\pL") for side in SIDES))
+    if letterless := int((~flags(worded)).sum()):
+        skipped["a phrase without letters"] += letterless
+        rules = rules.filter(worded)
+    sides = [rules[side] for side in SIDES]
+    keys = pc.binary_join_element_wise(
+        pc.min_element_wise(*sides), pc.max_element_wise(*sides), "\t"
+    )
+    hashes = map(partial(xxh3_64_intdigest, seed=seed), np.asarray(keys.cast(pa.binary())))
+    lots = np.fromiter(hashes, np.uint64, len(rules))
+    types = np.sum([flags(pc.match_substring(side, " ")) for side in sides], axis=0)
+    for number, stratum in enumerate(strata):
+        rows = np.flatnonzero((types == number) & (lots < stratum.bar))
+        rows = rows[np.argsort(lots[rows], kind="stable")]  # They are looked up faster in order.
+        for known in smaller:
+            rows = rows[known.searchsorted(lots[rows]) == known.searchsorted(lots[rows], "right")]
+        stratum.offer(rules.take(rows).append_column("lot", [lots[rows]]))
+    return lots
 
 
 def _table(rows: list[tuple[int, Rule, str, str]]) -> pa.Table:
-    columns = defaultdict(list)
-    for _, (category, one, two), size, name in sorted(rows, key=lambda row: content_id(row[0])):
-        own = {"item": f"p{content_id(one, two)}", "phrase1": one, "phrase2": two}
-        own |= {"tags1": category, "tags2": category, "dataset": "ppdb", "type": name, "size": size}
-        for column, cell in (
-            own | {"part_of_speech": category and part_of_speech(category)}
-        ).items():
-            columns[column].append(cell)
-    return pa.table(columns)
+    _, rules, sizes, types = zip(*sorted(rows, key=lambda row: content_id(row[0])), strict=True)
+    categories, firsts, seconds = zip(*rules, strict=True)
+    return pa.table(
+        {
+            "item": [f"p{content_id(one, two)}" for _, one, two in rules],
+            "phrase1": firsts,
+            "phrase2": seconds,
+            "tags1": categories,
+            "tags2": categories,
+            "dataset": ["ppdb"] * len(rows),
+            "type": types,
+            "size": sizes,
+            "part_of_speech": [own and part_of_speech(own) for own in categories],
+        }
+    )
