@@ -4,11 +4,17 @@ One half is found by the run's models. The other is found by shared words alone,
 which those models overlook can still be drawn.
 """
 
+from itertools import chain
+
 import faiss
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from parejas.arrays import Columns, Ints, rank_in_run, rows_of, stacked
+from parejas.evaluation.cells import coded
 from parejas.ids import lots_of, pair_ids
 from parejas.similarity.words import folded_words, shipped_idf
 from parejas.stages.finished import FinishedRun, ids_in
@@ -23,6 +29,11 @@ def _in_turn(groups: Ints, lots: Ints) -> Ints:
     """Positions: one from each group in turn, and by lot."""
     order = np.lexsort((lots, groups))
     return order[np.lexsort((lots[order], rank_in_run(groups[order])))]
+
+
+def _marks(columns: ArrayLike, starts: ArrayLike) -> csr_array:
+    """Each row is true in the `columns` from its start to the next."""
+    return csr_array((np.ones(np.shape(columns), dtype=bool), columns, starts))
 
 
 class Pool:
@@ -98,26 +109,26 @@ class Pool:
     def _usable(self, found: Columns) -> Columns:
         """Each once, and not from one document or one set of near-copies, unless it was mined."""
         first, second = found["pair"].T
-        apart = (self.documents[first] != self.documents[second]) | self._run.settings[
-            "same_document"
-        ]
-        apart &= self.families[first] != self.families[second]
+        apart = self.families[first] != self.families[second]
+        if not self._run.settings["same_document"]:
+            apart &= self.documents[first] != self.documents[second]
         found = rows_of(found, apart | (found["found_by"] == "run"))
         return rows_of(found, np.unique(found["id"], return_index=True)[1])
 
     def _tf_idf(self) -> csr_array:
         """Rows of length one, less their common words, which would make the product dense."""
-        columns: dict[str, int] = {}
-        rows = [
-            [columns.setdefault(word, len(columns)) for word in dict.fromkeys(folded_words(text))]
-            for text in self.texts
-        ]
-        words = np.fromiter((word for row in rows for word in row), dtype=np.int32)
-        starts = np.cumsum([0, *map(len, rows)])
-        weights = np.array(list(map(shipped_idf().__getitem__, columns)), dtype=np.float32)[words]
-        owners = np.repeat(np.arange(len(rows)), np.diff(starts))
+        # Texts repeat what stands between their spaces, so each of those is split into words once.
+        chunks = pc.split_pattern(pa.array(self.texts, pa.large_string()), " ")
+        distinct = chunks.flatten().dictionary_encode()
+        inside = list(map(folded_words, distinct.dictionary.to_pylist()))
+        names, codes = coded(chain.from_iterable(inside))
+        vectors = _marks(distinct.indices, chunks.offsets) @ _marks(
+            codes, np.cumsum([0, *map(len, inside)])
+        )
+        words, owners = vectors.indices, vectors.tocoo().row
+        weights = np.array(list(map(shipped_idf().__getitem__, names)), dtype=np.float32)[words]
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         weights[np.bincount(words)[words] > COMMON] = 0
-        vectors = csr_array((weights, words, starts), (len(rows), len(columns)))
+        vectors.data = weights
         vectors.eliminate_zeros()
         return vectors

@@ -24,7 +24,8 @@ from parejas.similarity.models import Export, ensure_export
 from parejas.store.atomic import whole
 
 SHIPPED = Path(__file__).with_name("classifier.npz")
-BLOCK = 10_000
+BLOCK = 40_000  # pairs that share one embedding of each phrase
+AT_ONCE = 1000  # pairs in the networks
 Say = Callable[[str], None]
 
 
@@ -110,10 +111,12 @@ class Classifier:
     ) -> Floats:
         embedded = Embedded.of(pairs, exports, threads)
         texts, cosines = embedded.projected(self.axes)
-        vectors = texts[embedded.rows].reshape(2, len(pairs), -1)
         features = np.dstack([pair_features(pairs, self.memory, resources), cosines])
         features = (features - self.scaling[0]) * self.scaling[1]
-        scores = np.array([logits(own, vectors, features) for own in self.networks], dtype=float)
+        scores = np.empty((len(self.networks), len(pairs), len(RELATIONS)))
+        for part in (slice(start, start + AT_ONCE) for start in range(0, len(pairs), AT_ONCE)):
+            vectors = texts[embedded.rows[:, part]].reshape(2, -1, 2 * texts.shape[1])
+            scores[:, part] = [logits(own, vectors, features[:, part]) for own in self.networks]
         scores[..., ~np.isin(RELATIONS, self.facts.relations)] = -np.inf
         odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
         chances: Floats = (odds / odds.sum(axis=-1, keepdims=True)).mean(axis=0)
