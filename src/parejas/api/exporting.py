@@ -38,14 +38,14 @@ def export(
     from dask.system import CPU_COUNT
 
     from parejas.errors import InputError
-    from parejas.exporting.request import checked_request
+    from parejas.exporting.request import Request
     from parejas.exporting.writing import export_run
     from parejas.progress import Progress
 
     given: dict[str, Any] = dict(choices)
     for name in given.keys() & {"kinds", "sources", "exclude"}:
         given[name] = as_names(given[name])
-    request = checked_request(given)
+    request = Request.load(given).checked()
     if "://" in os.fspath(out):
         raise InputError("An export is written to this machine's disk. Give --out a path.")
     return export_run(run, as_paths(out)[0], request, CPU_COUNT, Progress(progress).say)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-from scipy.cluster.hierarchy import DisjointSet
+lazy from scipy.cluster.hierarchy import DisjointSet
 
 from parejas.arrays import Columns, Floats, Ints, rows_of, stacked
 from parejas.errors import InputError

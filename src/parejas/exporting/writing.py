@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from parejas.arrays import Ints
 from parejas.errors import InputError
-from parejas.exporting.card import card
 from parejas.exporting.choosing import Choice
 from parejas.exporting.formats import files_for, format_for
 from parejas.exporting.request import Request
@@ -21,6 +20,8 @@ from parejas.stages.finished import FinishedRun
 from parejas.store.atomic import whole
 from parejas.store.files import require_free
 from parejas.store.run import RunFolder
+lazy from parejas.exporting.card import card
+lazy from parejas.exporting.training import Trainer
 
 Say = Callable[[str], None]
 
@@ -94,8 +95,6 @@ def _table(choice: Choice, threads: int, say: Say) -> tuple[pa.Table, set[str]]:
     table = choice.pairs
     borrowed: Ints = np.empty(0, dtype=np.uint64)
     if request.training:
-        from parejas.exporting.training import Trainer
-
         trainer = Trainer(choice, threads, say)
         table, borrowed = getattr(trainer, request.training)(), trainer.borrowed
     if choice.splits:
