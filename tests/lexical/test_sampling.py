@@ -101,9 +101,8 @@ def test_bad_packs_get_a_message(tmp_path):
 def test_lines_keep_their_numbers_across_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(ppdb, "BLOCK", 10)
     lines = ["Phrase\tParaphrase", "", "Año\tCurso\t", "[NN]\ta\tb\t0.5", "[X] ||| [NN,1] ||| c"]
-    lines += ["[NN]\tlonely", "[NN] ||| d ||| D", "[NN] ||| \udcff ||| e", "[] ||| f |||  g  ||| x"]
+    lines += ["[NN]\tlonely", "[NN] ||| d ||| D", "[NN] ||| \udc81 ||| e", "[] ||| f |||  g  ||| x"]
     (file := tmp_path / "pack.txt").write_text("\n".join(lines), "utf-8", "surrogateescape")
-    monkeypatch.setattr("parejas.corpus.text._encoding", lambda path: "utf_8")
     problems, skipped = Problems(skip=True), Counter()
     rules = list(ppdb.pairs_in(ppdb.read_rules(file, problems, skipped)))
     assert rules == [("año", "curso"), ("a", "b"), ("f", "g")]

@@ -217,7 +217,8 @@ def row_file(path: Path, format: Format | None = None) -> Iterator[RowFile]:
 def _trimmed(column: pa.ChunkedArray) -> Cells:
     own = column.combine_chunks().dictionary_encode()
     distinct = np.fromiter(map(str.strip, own.dictionary.to_pylist()), object)
-    return distinct[np.from_dlpack(own.indices)]  # `to_numpy` would import pandas.
+    places = np.from_dlpack(own.indices).astype(int)  # `to_numpy` would import pandas.
+    return distinct[places]
 
 
 def _row(line: int, cells: Iterable[str]) -> Row:

@@ -34,7 +34,7 @@ def agreement(item: Ints, label: Ints, labels: Sequence[Label]) -> Agreement:
         return Agreement(None, 1.0 if len(label) else None, None)
     each, pooled = Tally.of(item, label), Tally.of(np.zeros_like(item), label)
     observed = 1 - _disagreement(each).mean()
-    shares = np.bincount(each.label, each.count / each.votes[each.owner]) / len(each.items)
+    shares = np.bincount(each.label, each.times / each.votes[each.owner]) / len(each.items)
     chance = shares @ shares
 
     scores = np.array(labels) if isinstance(labels[0], float) else None
@@ -47,5 +47,5 @@ def _disagreement(tally: Tally, scores: Floats | None = None) -> Floats:
     """Each item's mean over two of its votes: 1 if they differ, or their squared distance."""
     votes = tally.votes
     if scores is None:
-        return (votes**2 - tally.by_item(tally.count**2)) / (votes * (votes - 1))
+        return (votes**2 - tally.by_item(tally.times**2)) / (votes * (votes - 1))
     return 2 * tally.moments(scores)[1] * votes / (votes - 1)

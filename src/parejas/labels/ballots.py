@@ -72,7 +72,7 @@ class Ballots:
         self.kept = self._screened(accepted)
 
     def _where(self, vote: int) -> str:
-        return self._files[self._casts["file"][vote]].where(self._casts["row"][vote])
+        return self._files[int(self._casts["file"][vote])].where(self._casts["row"][vote])
 
     def _refuse(
         self,

@@ -31,14 +31,14 @@ def verdicts(votes: Votes, ballots: Ballots, settings: Settings) -> Verdicts:
         means, variances = tally.moments(np.array(ballots.labels))
         labels, tied, dissent = means.round(4), np.zeros(len(means), bool), np.sqrt(variances)
     else:
-        most = np.maximum.reduceat(tally.count, run_starts(tally.owner))
-        leading = tally.count == most[tally.owner]
+        most = np.maximum.reduceat(tally.times, run_starts(tally.owner))
+        leading = tally.times == most[tally.owner]
         owner, label = tally.owner[leading], tally.label[leading]
         if settings.method == "dawid-skene":
             owner, label = np.nonzero(_dawid_skene(votes, len(ballots.labels)))
         chosen = _by_lot(tally.items[owner], label, ballots, settings.seed)
         labels, tied = np.array(ballots.labels, object)[chosen], tally.by_item(leading) > 1
-        agreeing = tally.by_item(tally.count * (tally.label == chosen[tally.owner]))
+        agreeing = tally.by_item(tally.times * (tally.label == chosen[tally.owner]))
         dissent = 1 - agreeing / tally.votes
     columns = labels, tally.votes.astype(int), tied, dissent.round(4)
     each = map(Verdict, *(column.tolist() for column in columns), strict=True)
