@@ -3,11 +3,9 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import Literal, TypedDict
 
-if TYPE_CHECKING:
-    from distributed import Client
-
+lazy from distributed import Client
 
 Where = str | os.PathLike[str]
 Scale = Literal[4, 5]

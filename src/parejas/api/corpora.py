@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from parejas.api.arguments import Fields, Where, as_names, as_path, as_paths
-
-if TYPE_CHECKING:
-    from parejas.web.collecting import Collected
+lazy from parejas.listing import list_sentences
+lazy from parejas.progress import Progress
+lazy from parejas.settings import Settings
+lazy from parejas.web import collecting
+lazy from parejas.web.dumps import download_dump
 
 
 def sentences(
@@ -22,10 +24,6 @@ def sentences(
 
     With `all`, also those that filters would drop, and repeats.
     """
-    from parejas.listing import list_sentences
-    from parejas.progress import Progress
-    from parejas.settings import Settings
-
     settings = Settings.load(fields, as_path(config))
     return list_sentences(as_names(corpora), settings, not all, Progress(progress).say)
 
@@ -39,11 +37,8 @@ def collect(
     timeout: float = 30,
     limit: int = 1000,
     progress: bool = True,
-) -> Collected:
+) -> collecting.Collected:
     """Add the new articles of feeds and sitemaps to the corpus in the folder `out`."""
-    from parejas.progress import Progress
-    from parejas.web import collecting
-
     request = collecting.Request(as_names(feeds), as_paths(out)[0], contact, delay, timeout, limit)
     return collecting.collect(request, Progress(progress).say)
 
@@ -58,7 +53,4 @@ def download(
     progress: bool = True,
 ) -> list[Path]:
     """Fetch the Wikipedia dump of a date, or "latest". Returns the dump and its index."""
-    from parejas.progress import Progress
-    from parejas.web.dumps import download_dump
-
     return download_dump(str(date), as_paths(out)[0], wiki, mirror, contact, Progress(progress).say)

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
+
+lazy from dask.system import CPU_COUNT
 
 from parejas.api.arguments import Where, as_names, as_paths
-
-if TYPE_CHECKING:
-    from parejas.exporting.writing import Exported
+from parejas.errors import InputError
+lazy from parejas.exporting.request import Request
+lazy from parejas.exporting.writing import Exported, export_run
+lazy from parejas.progress import Progress
 
 
 class Choices(TypedDict, total=False):
@@ -35,13 +38,6 @@ def export(
     run: Where, out: Where, *, progress: bool = True, **choices: Unpack[Choices]
 ) -> Exported:
     """Write a finished run's pairs to `out` in another form, without mining again."""
-    from dask.system import CPU_COUNT
-
-    from parejas.errors import InputError
-    from parejas.exporting.request import Request
-    from parejas.exporting.writing import export_run
-    from parejas.progress import Progress
-
     given: dict[str, Any] = dict(choices)
     for name in given.keys() & {"kinds", "sources", "exclude"}:
         given[name] = as_names(given[name])

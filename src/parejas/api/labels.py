@@ -1,15 +1,20 @@
 """The calls that build a crowd-labelled dataset."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
+
+lazy from dask.system import CPU_COUNT
 
 from parejas.api.arguments import Scale, Where, as_names, as_path, as_paths
 from parejas.extras import needing_extra
-
-if TYPE_CHECKING:
-    from parejas.labels.batches import Batch
-    from parejas.labels.figures import Aggregated
-    from parejas.labels.sampling import Sampled
+lazy from parejas.labels import sampling
+lazy from parejas.labels.aggregating import aggregate
+lazy from parejas.labels.batches import Batch, Request, export_batch
+lazy from parejas.labels.figures import Aggregated
+lazy from parejas.labels.sampling import Sampled
+lazy from parejas.labels.settings import Settings
+lazy from parejas.progress import Progress
+lazy from parejas.store.files import table_writer
 
 
 class BatchOptions(TypedDict, total=False):
@@ -52,15 +57,9 @@ def sample(
 
     The run keeps a record of their sentences, and its training exports leave those out.
     """
-    from dask.system import CPU_COUNT
-
-    from parejas.labels.sampling import Request, sample_run
-    from parejas.progress import Progress
-    from parejas.store.files import table_writer
-
-    request = Request.load({"count": count, "seed": seed, "exclude": as_names(exclude)})
+    request = sampling.Request.load({"count": count, "seed": seed, "exclude": as_names(exclude)})
     write = table_writer(as_path(out), overwrite)
-    sampled = sample_run(run, request, CPU_COUNT, Progress(progress).say)
+    sampled = sampling.sample_run(run, request, CPU_COUNT, Progress(progress).say)
     write(sampled.items)
     return sampled
 
@@ -77,9 +76,6 @@ def labels_export(
 
     `controls` has gold pairs, some of which are hidden among the items.
     """
-    from parejas.labels.batches import Request, export_batch
-    from parejas.progress import Progress
-
     files, gold, request = as_paths(items), as_paths(controls), Request.load(options)
     return export_batch(files, gold, as_paths(out)[0], request, Progress(progress).say)
 
@@ -100,9 +96,5 @@ def labels_aggregate(
     `batch` is the folder from `labels_export`. The folder `out` gets the gold file, a report and
     any top-up batch. Options given here override those of the TOML file `config`.
     """
-    from parejas.labels.aggregating import aggregate
-    from parejas.labels.settings import Settings
-    from parejas.progress import Progress
-
     settings, say = Settings.load(options, as_path(config)), Progress(progress).say
     return aggregate(as_paths(files), as_paths(batch), as_path(out), overwrite, settings, say)

@@ -1,20 +1,31 @@
 """The calls for lexical entailment."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TypedDict, Unpack
+
+lazy from dask.system import CPU_COUNT
 
 from parejas.api.arguments import Cluster, Where, as_names, as_path, as_paths
 from parejas.errors import InputError
 from parejas.extras import needing_extra
-
-if TYPE_CHECKING:
-    from parejas.lexical.classifier import Classifier, Relation
-    from parejas.lexical.evaluating import Evaluation
-    from parejas.lexical.intersecting import Intersected
-    from parejas.lexical.phrases import PhrasePair
-    from parejas.lexical.sampling import Sampled
-    from parejas.lexical.table import Mined
+lazy from parejas.flows.packs import scan_packs
+lazy from parejas.flows.phrases import mine_phrases
+lazy from parejas.flows.services import Workers
+lazy from parejas.lexical.benchmarks import read_benchmark
+lazy from parejas.lexical.classifier import Classifier, Relation
+lazy from parejas.lexical.evaluating import Evaluation, evaluate_labels
+lazy from parejas.lexical.intersecting import Intersected, intersect
+lazy from parejas.lexical.phrases import PhrasePair, checked_pairs, read_files
+lazy from parejas.lexical.ppdb import named_packs
+lazy from parejas.lexical.sampling import Request, Sampled, sample_packs
+lazy from parejas.lexical.table import Mined
+lazy from parejas.lexical.training import for_training, train
+lazy from parejas.progress import Progress
+lazy from parejas.similarity.models import DEFAULT_MODEL
+lazy from parejas.store.files import require_free, table_writer
+lazy from parejas.store.run import RunFolder
 
 
 class Classifying(TypedDict, total=False):
@@ -40,11 +51,6 @@ def lexical_sample(
     `quotas` is for lexical, one-to-many and phrasal pairs. The default is about that of Pavlick et
     al. 2015.
     """
-    from parejas.lexical.ppdb import named_packs
-    from parejas.lexical.sampling import Request, sample_packs
-    from parejas.progress import Progress
-    from parejas.store.files import table_writer
-
     request = Request.load({"quotas": list(quotas), "seed": seed})
     write, files = table_writer(as_path(out), overwrite), named_packs(as_names(packs))
     sampled = sample_packs(files, request, Progress(progress).say)
@@ -65,16 +71,6 @@ def lexical_intersect(
     **where: Unpack[Cluster],
 ) -> Intersected:
     """The pairs of PPDB with one phrase in a premise, and the other in its hypothesis."""
-    from functools import partial
-
-    from parejas.flows.packs import scan_packs
-    from parejas.flows.services import Workers
-    from parejas.lexical.benchmarks import read_benchmark
-    from parejas.lexical.intersecting import intersect
-    from parejas.lexical.ppdb import named_packs
-    from parejas.progress import Progress
-    from parejas.store.files import table_writer
-
     write, shown = table_writer(as_path(out), overwrite), Progress(progress)
     scan = partial(scan_packs, named_packs(as_names(ppdb)), Workers(**where).checked(), shown)
     problems = [problem for name in as_names(benchmarks) for problem in read_benchmark(name)]
@@ -101,19 +97,10 @@ def lexical_train(
 
     Dev and test splits stay out, with their reverses, as do the pairs of the files `exclude`.
     """
-    from dask.system import CPU_COUNT
-
-    from parejas.lexical.phrases import read_files
-    from parejas.progress import Progress
-    from parejas.similarity.models import DEFAULT_MODEL
-    from parejas.store.files import require_free
-
     say, [path] = Progress(progress).say, as_paths(out)
     require_free([path], overwrite)
     pairs = read_files(as_paths(files), True, skip_bad, say)
     excluded = read_files(as_paths(exclude), False, skip_bad, say)
-
-    from parejas.lexical.training import for_training, train
 
     resources = as_names(models) or [DEFAULT_MODEL], as_names(wordnet), as_names(ppdb)
     train(for_training(pairs, excluded, say), *resources, seed, CPU_COUNT, say).save(path)
@@ -125,8 +112,6 @@ def lexical_classify(
     pairs: Iterable[Sequence[str]], **options: Unpack[Classifying]
 ) -> list[Relation]:
     """The `label` and `probabilities` of each pair of phrases. Their two tags may follow them."""
-    from parejas.lexical.phrases import checked_pairs
-
     return _classified(checked_pairs(pairs), **options)[1]
 
 
@@ -139,10 +124,6 @@ def lexical_evaluate(
     **options: Unpack[Classifying],
 ) -> Evaluation:
     """Compare a classifier with gold: on `split`, else on a test split, else on every pair."""
-    from parejas.lexical.evaluating import evaluate_labels
-    from parejas.lexical.phrases import read_files
-    from parejas.progress import Progress
-
     say = Progress(options.get("progress", True)).say
     pairs = read_files(as_paths(files), True, skip_bad, say)
     splits = sorted({pair.split for pair in pairs})
@@ -164,11 +145,6 @@ def _classified(
     ppdb: Where | Iterable[Where] = (),
     progress: bool = True,
 ) -> tuple[Classifier, list[Relation]]:
-    from dask.system import CPU_COUNT
-
-    from parejas.lexical.classifier import Classifier
-    from parejas.progress import Progress
-
     loaded, say = Classifier.load(as_path(classifier)), Progress(progress).say
     return loaded, list(loaded.classify(pairs, CPU_COUNT, say, as_names(wordnet), as_names(ppdb)))
 
@@ -186,12 +162,6 @@ def lexical_mine(
     **where: Unpack[Cluster],
 ) -> Mined:
     """A table of the phrases that stand in for each other in a run's paraphrases."""
-    from parejas.flows.phrases import mine_phrases
-    from parejas.flows.services import Workers
-    from parejas.progress import Progress
-    from parejas.store.files import table_writer
-    from parejas.store.run import RunFolder
-
     write, workers = table_writer(as_path(out), overwrite), Workers(**where).checked()
     choices = as_path(classifier), min_count, keep_doubtful
     mined = mine_phrases(RunFolder(run), *choices, workers, Progress(progress))

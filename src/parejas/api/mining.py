@@ -3,16 +3,22 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+lazy from distributed import Client
 
 from parejas.api.arguments import Cluster, Fields, Scale, Where, as_names, as_path, as_paths
-
-if TYPE_CHECKING:
-    from distributed import Client
-
-    from parejas.flows.run import Update
-    from parejas.planning.plan import Plan
-    from parejas.report.figures import Report
+lazy from parejas.cluster.certificates import make_certificates
+lazy from parejas.flows.run import Update
+lazy from parejas.flows.scheduled import serve_mining
+lazy from parejas.flows.scheduling import Timetable
+lazy from parejas.flows.services import Workers
+lazy from parejas.planning.plan import Plan, plan_update
+lazy from parejas.progress import Progress
+lazy from parejas.report.figures import Report
+lazy from parejas.settings import Settings
+lazy from parejas.stages.forgetting import Forgetting
+lazy from parejas.store.run import RunFolder
 
 
 class Options(Fields, total=False):
@@ -68,8 +74,6 @@ def plan(
     **settings: Unpack[Options],
 ) -> Plan:
     """Estimate what `mine` would need and find, from a sample of the input. It writes nothing."""
-    from parejas.planning.plan import plan_update
-
     return plan_update(_mining(corpora, out, against, config, rebuild, None, progress, settings))
 
 
@@ -83,12 +87,6 @@ def _mining(
     progress: bool,
     settings: Options,
 ) -> Update:
-    from parejas.flows.run import Update
-    from parejas.flows.services import Workers
-    from parejas.progress import Progress
-    from parejas.settings import Settings
-    from parejas.store.run import RunFolder
-
     given: dict[str, Any] = {
         name: os.fspath(value) if isinstance(value, os.PathLike) else value
         for name, value in settings.items()
@@ -117,8 +115,6 @@ def forget(
     A document is named by its URL, its own id, or its `document_id` in the pairs. With `undo`, the
     next `mine` reads them again.
     """
-    from parejas.stages.forgetting import Forgetting
-
     request = Forgetting(as_names(documents), as_names(sources), undo)
     return _maintaining(run, progress, where, forgetting=request)
 
@@ -129,20 +125,12 @@ def clean(run: Where, *, progress: bool = True, **where: Unpack[Cluster]) -> Rep
 
 
 def _maintaining(path: Where, progress: bool, where: Cluster, **what: Any) -> Report:
-    from parejas.flows.run import Update
-    from parejas.flows.services import Workers
-    from parejas.progress import Progress
-    from parejas.settings import Settings
-    from parejas.store.run import RunFolder
-
     settings = Settings(**(run := RunFolder(path)).finished().settings)
     return Update(run, settings, Workers(**where).checked(), Progress(progress), **what).apply()
 
 
 def certificates(out: Where, *, days: int = 825, keep: bool = False) -> list[Path]:
     """Write a Dask configuration with mutual TLS for the scheduler, the workers and the client."""
-    from parejas.cluster.certificates import make_certificates
-
     return make_certificates(as_paths(out)[0], days, keep)
 
 
@@ -162,9 +150,6 @@ def schedule(
     **settings: Unpack[Options],
 ) -> None:
     """Call `mine` on a cron schedule, as a Prefect deployment, until this process is stopped."""
-    from parejas.flows.scheduled import serve_mining
-    from parejas.flows.scheduling import Timetable
-
     timetable = Timetable(cron, timezone, retries, retry_delay, time_limit)
     serve_mining(
         _mining(corpora, out, against, config, False, None, True, settings), timetable, name, port

@@ -4,15 +4,20 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from parejas.api.arguments import Cluster, Scale, Where, as_names, as_path, as_paths
-
-if TYPE_CHECKING:
-    from parejas.evaluation.figures import Evaluation
-    from parejas.evaluation.rows import Format
-    from parejas.similarity.calibration import Calibration
-    from parejas.similarity.scorer import Score
+lazy from parejas import evaluating, fitting, scoring
+lazy from parejas.evaluation.figures import Evaluation
+lazy from parejas.evaluation.labelled import read_labelled
+lazy from parejas.evaluation.pairs import checked_pair
+lazy from parejas.evaluation.rows import Format
+lazy from parejas.flows.evaluation import evaluate_in_flow
+lazy from parejas.flows.services import Workers
+lazy from parejas.progress import Progress
+lazy from parejas.similarity.calibration import Calibration
+lazy from parejas.similarity.models import DEFAULT_MODEL
+lazy from parejas.similarity.scorer import Score, load_scorer
 
 
 def score(
@@ -22,13 +27,9 @@ def score(
 
     `scorer` is "fast", "accurate", "lexical" or a folder from `fit`.
     """
-    from parejas.evaluation.pairs import checked_pair
-    from parejas.scoring import score_here
-    from parejas.similarity.scorer import load_scorer
-
     checked = [checked_pair(pair, f"Pair {number}") for number, pair in enumerate(pairs, 1)]
     loaded = load_scorer(os.fspath(scorer), os.fspath(model) if model else None)
-    return list(score_here(loaded, checked))
+    return list(scoring.score_here(loaded, checked))
 
 
 def score_files(
@@ -43,10 +44,6 @@ def score_files(
     **where: Unpack[Cluster],
 ) -> list[Path]:
     """Score files of pairs into the folder `out`, or to standard output. Returns the new files."""
-    from parejas import scoring
-    from parejas.flows.services import Workers
-    from parejas.progress import Progress
-
     name = os.fspath(model) if model else None
     request = scoring.Request(
         as_paths(files),
@@ -75,17 +72,12 @@ def evaluate(
 
     `against` has another system's answers for each set, and `pairs` each set's sentences.
     """
-    from parejas.evaluating import Request, evaluate_files
-    from parejas.progress import Progress
-
     files = [(gold, system) for gold, system in map(as_paths, sets)]
     scales = gold_scale, system_scale
-    request = Request(files, as_paths(against), as_paths(pairs), scales, as_path(report))
-    work = partial(evaluate_files, request, Progress(progress).say)
+    request = evaluating.Request(files, as_paths(against), as_paths(pairs), scales, as_path(report))
+    work = partial(evaluating.evaluate_files, request, Progress(progress).say)
     if not flow:
         return work()
-    from parejas.flows.evaluation import evaluate_in_flow
-
     return evaluate_in_flow(work, [str(file) for couple in files for file in couple])
 
 
@@ -107,12 +99,7 @@ def fit(
 
     Without `models` it is for the default model. The result has the `cross_validated` figures.
     """
-    from parejas.evaluation.labelled import read_labelled
-    from parejas.fitting import Request, fit_into
-    from parejas.progress import Progress
-    from parejas.similarity.models import DEFAULT_MODEL
-
-    request = Request(
+    request = fitting.Request(
         sets=read_labelled(as_paths(sets), gold_scale),
         paraphrases=as_paths(paraphrases),
         auxiliary=read_labelled(as_paths(auxiliary), auxiliary_scale),
@@ -121,4 +108,4 @@ def fit(
         paraphrase_weight=paraphrase_weight,
         auxiliary_weight=auxiliary_weight,
     )
-    return fit_into(as_paths(out)[0], request, Progress(progress).say)
+    return fitting.fit_into(as_paths(out)[0], request, Progress(progress).say)

@@ -1,14 +1,12 @@
 """Compare a system's scores with gold."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import parejas
 from parejas.cli.output import aligned, figure
 from parejas.errors import InputError
-
-if TYPE_CHECKING:
-    from parejas.evaluation.figures import Evaluation
+lazy from parejas.evaluation.figures import Evaluation
 
 
 def add_scale(parser: argparse.ArgumentParser, option: str, of: str) -> None:

@@ -3,14 +3,12 @@
 import argparse
 import sys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import parejas
 from parejas.cli.evaluate import add_scale
 from parejas.cli.sentences import add_corpora
-
-if TYPE_CHECKING:
-    from parejas.report.figures import Report
+lazy from parejas.report.figures import Report
 
 KINDS = ["paraphrase", "copy", "template", "contains"]
 

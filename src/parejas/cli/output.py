@@ -3,10 +3,10 @@
 import argparse
 import sys
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy import pyarrow as pa
+
+lazy from parejas.store.files import tab_lines
 
 
 def figure(value: float | None) -> str:
@@ -29,8 +29,6 @@ def add_table_output(parser: argparse.ArgumentParser) -> None:
 
 def show_table(table: pa.Table, out: str | None) -> None:
     """Print the name of its file, or else the table."""
-    from parejas.store.files import tab_lines
-
     sys.stdout.writelines(f"{line}\n" for line in ([out] if out else tab_lines(table)))
 
 

@@ -7,6 +7,9 @@ from typing import Any
 
 import parejas
 from parejas.cli.lexical.train import add_resources
+lazy from parejas.evaluation.rows import row_file
+lazy from parejas.lexical.phrases import lines_of
+lazy from parejas.store.files import inert
 
 
 def add_classifier(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(file: str, as_json: bool = False, **options: Any) -> None:
-    from parejas.evaluation.rows import row_file
-    from parejas.lexical.phrases import lines_of
-    from parejas.store.files import inert
-
     with row_file(Path(file).expanduser()) as rows:
         lines, header = lines_of(rows)
     answers = iter(parejas.lexical_classify((pair[:4] for pair in lines if pair), **options))
