@@ -130,3 +130,8 @@ def test_bad_rows_are_all_named(tmp_path):
 def test_a_column_of_ids_is_not_taken_for_phrases(tmp_path):
     with pytest.raises(InputError, match="starts with ids"):
         read_files([write_rows(tmp_path / "a.tsv", [[1, "dog", "animal"]])], False, False, print)
+
+
+def test_a_negative_seed_is_refused(tmp_path):
+    with pytest.raises(InputError, match="seed cannot be -1"):
+        parejas.lexical_train(RELATED, tmp_path / "a.npz", seed=-1)

@@ -4,13 +4,10 @@ import argparse
 from typing import Any
 
 import parejas
+from parejas.cli.options import SEVERAL, add_scale
 from parejas.cli.output import aligned, figure
 from parejas.errors import InputError
 lazy from parejas.evaluation.figures import Evaluation
-
-
-def add_scale(parser: argparse.ArgumentParser, option: str, of: str) -> None:
-    parser.add_argument(option, type=int, choices=[4, 5], help=f"the top of {of} scale (default 4)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="GOLD SYSTEM", help="each set's gold, then its answers")
     add("--json", dest="as_json", action="store_true", help="print the figures as JSON")
     add("--report", metavar="FILE.html", help="write a page with plots and the worst errors")
-    add("--against", nargs="+", metavar="SYSTEM", help="another system's answers: a paired test")
-    add("--pairs", nargs="+", metavar="FILE", help="each set's sentences, if not beside its gold")
+    add("--against", metavar="SYSTEM", help="another system's answers: a paired test", **SEVERAL)
+    add("--pairs", metavar="FILE", help="each set's sentences, if not beside its gold", **SEVERAL)
     add_scale(parser, "--gold-scale", "gold's")
     add_scale(parser, "--system-scale", "the system's")
     add("--flow", action="store_true", help="run as a Prefect flow, which records the figures")

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 import parejas
-from parejas.cli.mine import KINDS
+from parejas.cli.options import KINDS, SEVERAL
 
 
 def _licence(text: str) -> tuple[str, str]:
@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-score", type=float, metavar="S")
     add("--max-score", type=float, metavar="S")
     add("--min-confidence", type=float, metavar="C", help="from 0 to 100")
-    add("--kinds", "--kind", nargs="+", action="extend", choices=KINDS)
-    add("--sources", "--source", nargs="+", action="extend", metavar="NAME", help="on both sides")
+    add("--kinds", "--kind", choices=KINDS, **SEVERAL)
+    add("--sources", "--source", metavar="NAME", help="on both sides", **SEVERAL)
     add("--exclude", action="append", metavar="FILE", help="drop its sentences and near-copies")
     add("--keep-sampled", action="store_true", help="train on what parejas sample has drawn too")
     add("--since", type=int, metavar="N", help="what was added and withdrawn after increment N")

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 import parejas
-from parejas.cli.evaluate import add_scale
+from parejas.cli.options import SEVERAL, add_scale
 from parejas.cli.output import aligned, figure
 
 
@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     models("--no-model", dest="models", action="store_const", const=[], help="only the wording")
     add("--judge", metavar="MODEL", help="an entailment model, which reads both sentences: slow")
     add_scale(parser, "--gold-scale", "gold's")
-    add("--paraphrases", nargs="+", metavar="FILE", help="unscored pairs that mean the same")
+    add("--paraphrases", metavar="FILE", help="unscored pairs that mean the same", **SEVERAL)
     add("--paraphrase-weight", type=float, metavar="W", help="against the sets (default 0.65)")
-    add("--auxiliary", nargs="+", metavar="SET", help="sets that inform the weights, not the scale")
+    add("--auxiliary", metavar="SET", help="sets that inform the weights, not the scale", **SEVERAL)
     add_scale(parser, "--auxiliary-scale", "their")
     add("--auxiliary-weight", type=float, metavar="W", help="against the sets (default 0.35)")
 

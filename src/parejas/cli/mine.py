@@ -6,11 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import parejas
-from parejas.cli.evaluate import add_scale
-from parejas.cli.sentences import add_corpora
+from parejas.cli.options import KINDS, SEVERAL, add_cluster, add_corpora, add_scale
 lazy from parejas.report.figures import Report
-
-KINDS = ["paraphrase", "copy", "template", "contains"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,13 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--rebuild", action="store_true", help="redo what changed settings or an upgrade affect")
     add("--dry-run", action="store_true", help="only estimate time, memory, disk and pairs")
-
-
-def add_cluster(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("where it runs").add_argument
-    add("--workers", type=int, metavar="N", help="worker processes (default and most: one a core)")
-    add("--scheduler", metavar="ADDRESS", help="a Dask cluster to use, such as tls://HOST:8786")
-    add("--worker-wait", type=float, metavar="SECONDS", help="while it has no worker (default 600)")
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -36,19 +26,19 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--recall", type=float, metavar="R", help="the gate's recall target (default 0.97)")
     add("--exhaustive", action="store_true", help="encode every sentence and use no gate: slow")
     add_scale(parser, "--gold-scale", "gold's")
-    add("--gold", nargs="+", action="extend", metavar="SET", help="evaluate the scorer on these")
+    add("--gold", metavar="SET", help="evaluate the scorer on these", **SEVERAL)
     add = parser.add_argument_group("the scorer").add_argument
     add("--scorer", metavar="DIR", help="a folder from parejas fit, or a profile (default fast)")
     add("--model", help="another sentence-transformers model's hub name or folder")
     add("--rescore", metavar="SCORER", help="score the final pairs again, such as with accurate")
     add = parser.add_argument_group("which pairs").add_argument
-    add("--kinds", nargs="+", choices=KINDS, help="the kinds to write (default paraphrase)")
+    add("--kinds", choices=KINDS, help="the kinds to write (default paraphrase)", **SEVERAL)
     add("--keep-doubtful", action="store_true", help="ask no pair for more than --min-score")
     add("--pairs-per-sentence", type=int, metavar="N", help="the most for a sentence (default 8)")
     add("--same-document", action="store_true", help="also pair sentences of one document")
     add("--different-outlets", action="store_true", help="only sentences from two outlets")
     add("--window-days", type=int, metavar="N", help="only documents at most N days apart")
-    add("--against", nargs="+", action="extend", metavar="CORPUS", help="take one side from these")
+    add("--against", metavar="CORPUS", help="take one side from these", **SEVERAL)
 
 
 def run(out: str, dry_run: bool = False, **options: Any) -> None:

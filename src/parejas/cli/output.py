@@ -1,6 +1,5 @@
 """What several commands print."""
 
-import argparse
 import sys
 from collections.abc import Iterable, Mapping
 
@@ -21,19 +20,9 @@ def aligned(rows: list[list[str]]) -> list[str]:
     ]
 
 
-def add_table_output(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--out", metavar="FILE", help=".csv, .tsv, .jsonl or .parquet (default standard output)")
-    add("--overwrite", action="store_true", help="replace that file if it exists")
-
-
 def show_table(table: pa.Table, out: str | None) -> None:
     """Print the name of its file, or else the table."""
     sys.stdout.writelines(f"{line}\n" for line in ([out] if out else tab_lines(table)))
-
-
-def add_skip_bad(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--skip-bad", action="store_true", help="name the bad rows, and go on")
 
 
 def show_counts(header: list[str], rows: Mapping[str, Iterable[int]]) -> None:

@@ -5,7 +5,8 @@ import sys
 from typing import Any
 
 import parejas
-from parejas.cli.output import add_table_output, aligned, show_table
+from parejas.cli.options import add_table_output
+from parejas.cli.output import aligned, show_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 import parejas
-from parejas.cli.mine import add_cluster
+from parejas.cli.options import add_cluster
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -62,6 +62,8 @@ class PairFile:
 
     def __init__(self, rows: RowFile, columns: Sequence[str] = ()) -> None:
         """`columns` has the names or the numbers of the two columns, where the user gives them."""
+        if isinstance(columns, str) or len(columns) not in (0, 2):
+            raise InputError(f"--columns needs two columns, and got {columns!r:.80}.")
         self.rows = rows
         sample = rows.sample()
         numbers = [int(c) - 1 for c in columns if c.isdecimal() and int(c) and not rows.named]

@@ -218,7 +218,8 @@ def _trimmed(column: pa.ChunkedArray) -> Cells:
     own = column.combine_chunks().dictionary_encode()
     distinct = np.fromiter(map(str.strip, own.dictionary.to_pylist()), object)
     places = np.from_dlpack(own.indices).astype(int)  # `to_numpy` would import pandas.
-    return distinct[places]
+    cells: Cells = distinct[places]
+    return cells
 
 
 def _row(line: int, cells: Iterable[str]) -> Row:

@@ -25,7 +25,7 @@ UPLOADS = ("instructions.html", *mturk.FILES, *label_studio.FILES)
 
 class Request(Checked):
     task: Literal["similarity", "entailment"] | None = None
-    columns: Sequence[str] = Field((), max_length=2)
+    columns: Sequence[str] = ()
     votes: int | None = Field(None, ge=1, le=100)
     per_page: int = Field(10, ge=2, le=100)
     gold_scale: Literal[4, 5] = 4

@@ -53,6 +53,8 @@ def train(
     threads: int,
     say: Say,
 ) -> Classifier:
+    if not 0 <= seed < 2**63:
+        raise InputError(f"seed cannot be {seed}. Give a number from 0 to 2**63 - 1.")
     seen = {label for pair in pairs for label in (pair.label, flipped(pair.label))}
     if len(seen) < 2:
         raise InputError(f"Training needs pairs with two or more labels, and has {len(seen)}.")

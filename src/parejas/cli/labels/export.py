@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 import parejas
-from parejas.cli.evaluate import add_scale
+from parejas.cli.options import SEVERAL, add_scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--task", choices=["similarity", "entailment"], help="if not the one that the items suggest"
     )
     add("--columns", nargs=2, metavar=("A", "B"), help="the texts' columns, by name or number")
-    add("--controls", nargs="+", action="extend", metavar="GOLD", help="labelled pairs to hide")
+    add("--controls", metavar="GOLD", help="labelled pairs to hide", **SEVERAL)
     add_scale(parser, "--gold-scale", "their")
     add("--votes", type=int, metavar="N", help="for each item (default 5)")
     add("--per-page", type=int, metavar="N", help="pairs, one of them a control (default 10)")

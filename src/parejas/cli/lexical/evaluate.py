@@ -7,7 +7,8 @@ from typing import Any
 import parejas
 from parejas.cli.lexical.classify import add_classifier
 from parejas.cli.lexical.train import add_resources
-from parejas.cli.output import add_skip_bad, aligned, figure
+from parejas.cli.options import add_skip_bad
+from parejas.cli.output import aligned, figure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

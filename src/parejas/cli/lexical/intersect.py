@@ -4,14 +4,14 @@ import argparse
 from typing import Any
 
 import parejas
-from parejas.cli.mine import add_cluster
-from parejas.cli.output import add_table_output, show_counts, show_skipped, show_table
+from parejas.cli.options import SEVERAL, add_cluster, add_table_output
+from parejas.cli.output import show_counts, show_skipped, show_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("benchmarks", nargs="+", metavar="BENCHMARK", help="SICK or RTE files, or SPLIT=FILE")
-    add("--ppdb", required=True, nargs="+", action="extend", metavar="PACK")
+    add("--ppdb", required=True, metavar="PACK", **SEVERAL)
     add_table_output(parser)
     add("--tagger", metavar="MODEL", help="spaCy's, by name or folder (default en_core_web_sm)")
     add("--either-order", action="store_true", help="for a pack that lists each pair only once")

@@ -5,8 +5,8 @@ from typing import Any
 
 import parejas
 from parejas.cli.lexical.classify import add_classifier
-from parejas.cli.mine import add_cluster
-from parejas.cli.output import add_table_output, show_counts, show_skipped, show_table
+from parejas.cli.options import add_cluster, add_table_output
+from parejas.cli.output import show_counts, show_skipped, show_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,8 @@ import argparse
 from typing import Any
 
 import parejas
-from parejas.cli.output import add_table_output, show_counts, show_skipped, show_table
+from parejas.cli.options import add_table_output
+from parejas.cli.output import show_counts, show_skipped, show_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

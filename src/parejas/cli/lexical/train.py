@@ -4,13 +4,13 @@ import argparse
 from typing import Any
 
 import parejas
-from parejas.cli.output import add_skip_bad
+from parejas.cli.options import SEVERAL, add_skip_bad
 
 
 def add_resources(parser: argparse.ArgumentParser, title: str) -> None:
     add = parser.add_argument_group(title).add_argument
-    add("--wordnet", nargs="+", metavar="PATH", help="WordNet's folder, and any .tab files")
-    add("--ppdb", nargs="+", action="extend", metavar="PACK")
+    add("--wordnet", metavar="PATH", help="WordNet's folder, and any .tab files", **SEVERAL)
+    add("--ppdb", metavar="PACK", **SEVERAL)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
