@@ -1,4 +1,6 @@
 import inspect
+import subprocess
+import sys
 
 import pytest
 
@@ -6,6 +8,13 @@ import parejas
 from parejas import InputError
 from parejas.cli.main import main
 from tests.support import RELATED
+
+
+def test_the_program_starts_without_its_libraries():
+    code = "import sys, parejas.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "parejas.api.lexical" in loaded
+    assert not {"dask", "numpy", "prefect", "pyarrow", "pydantic"}.intersection(loaded)
 
 
 def test_a_repeated_option_adds_to_its_list(monkeypatch):

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
-lazy from distributed import Client
+if TYPE_CHECKING:  # A TypedDict resolves its annotations at once, and would load a lazy import.
+    from distributed import Client
 
 Where = str | os.PathLike[str]
 Scale = Literal[4, 5]
