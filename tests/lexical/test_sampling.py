@@ -102,7 +102,9 @@ def test_lines_keep_their_numbers_across_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(ppdb, "BLOCK", 10)
     lines = ["Phrase\tParaphrase", "", "Año\tCurso\t", "[NN]\ta\tb\t0.5", "[X] ||| [NN,1] ||| c"]
     lines += ["[NN]\tlonely", "[NN] ||| d ||| D", "[NN] ||| \udc81 ||| e", "[] ||| f |||  g  ||| x"]
-    (file := tmp_path / "pack.txt").write_text("\n".join(lines), "utf-8", "surrogateescape")
+    (file := tmp_path / "pack.txt").write_text(
+        "\ufeff" + "\r\n".join(lines), "utf-8", "surrogateescape"
+    )
     problems, skipped = Problems(skip=True), Counter()
     rules = list(ppdb.pairs_in(ppdb.read_rules(file, problems, skipped)))
     assert rules == [("año", "curso"), ("a", "b"), ("f", "g")]

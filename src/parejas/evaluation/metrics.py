@@ -13,6 +13,7 @@ CLOSE = 0.5  # A confidence is the chance of an error no larger than this.
 HIGH = 3
 CONFIDENCE_BINS = 10
 RESAMPLES = 2000
+AT_ONCE = 50_000  # resampled lines, so that the arrays stay in the processor's cache
 Metric = Callable[[Floats, Floats, Floats], Floats]
 
 
@@ -72,7 +73,7 @@ def bootstrap(metrics: Sequence[Metric], gold: Floats, scores: Floats, seed: int
 
 def _draws(size: int, seed: int) -> Iterator[Floats]:
     """For each resample, how often it has each line."""
-    generator, at_once = np.random.default_rng(seed), max(1, 1_000_000 // size)
+    generator, at_once = np.random.default_rng(seed), max(1, AT_ONCE // size)
     for start in range(0, RESAMPLES, at_once):
         draws = generator.integers(size, size=(min(at_once, RESAMPLES - start), size))
         yield np.array([np.bincount(lines, minlength=size) for lines in draws], dtype=float)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +22,7 @@ _NONTERMINAL = r"\[[^\s\]]+,\d\]"
 _HEADERS = {("phrase", "paraphrase"), ("phrase1", "phrase2"), ("source", "target")}
 _TWO_PHRASES = r"^([^\[\t][^\t]*)?\t[^\t]*$"
 TRIAL_LINES = 1000
-BLOCK = 1 << 21  # characters
+BLOCK = 1 << 21
 THREADS = 2  # parse blocks while the next ones are unpacked
 SIDES = ("first", "second")
 RULE = ("category", *SIDES)
@@ -97,18 +97,29 @@ def _no_rules(path: Path, problems: Problems) -> InputError:
 
 
 def _blocks(file: TextFile) -> Iterator[bytes]:
-    """Of whole lines. A byte that is not in the file's encoding becomes a NUL."""
-    while text := file.read(BLOCK) + file.readline(MAX_LINE):
-        text = text.replace("\ufeff", "").removesuffix("\n")
-        try:
-            yield text.encode()
-        except UnicodeEncodeError:
+    """Of whole lines, in UTF-8. Decoding a pack would take as long as parsing it."""
+    if file.encoding == "utf_8":
+        raw = cast("BinaryIO", file.buffer)
+        while block := raw.read(BLOCK) + raw.readline(MAX_LINE):
+            yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+    else:
+        while text := file.read(BLOCK) + file.readline(MAX_LINE):
             yield UNDECODED.sub("\0", text).encode()
+
+
+def _lines(block: bytes) -> pa.Array:
+    """A byte that is not in the file's encoding becomes a NUL."""
+    try:
+        text = pa.array([block], pa.binary()).cast(pa.string())
+    except pa.ArrowInvalid:
+        text = pa.array([UNDECODED.sub("\0", block.decode(errors="surrogateescape"))])
+    lines = pc.split_pattern(text, "\n").flatten()
+    return pc.utf8_ltrim(lines[:-1] if block.endswith(b"\n") else lines, "\ufeff")
 
 
 def _parsed(block: bytes) -> pa.Table:
     """Each `line`, whether it is `sound`, its `RULE`, and then each reason to leave it out."""
-    lines = pc.split_pattern(pa.array([block], pa.string()), "\n").flatten()
+    lines = _lines(block)
     fields = pc.split_pattern(lines, " ||| ", max_splits=3)
     if pc.any(tabbed := pc.equal(pc.list_value_length(fields), 1)).as_py():
         tabs = pc.replace_substring_regex(pc.utf8_rtrim(lines, "\t"), _TWO_PHRASES, "[]\t\\0")

@@ -8,7 +8,6 @@ import itertools
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -129,7 +128,7 @@ def _offer(
     keys = pc.binary_join_element_wise(
         pc.min_element_wise(*sides), pc.max_element_wise(*sides), "\t"
     )
-    hashes = map(partial(xxh3_64_intdigest, seed=seed), np.asarray(keys.cast(pa.binary())))
+    hashes = map(xxh3_64_intdigest, np.asarray(keys.cast(pa.binary())), itertools.repeat(seed))
     lots = np.fromiter(hashes, np.uint64, len(rules))
     types = np.sum([flags(pc.match_substring(side, " ")) for side in sides], axis=0)
     for number, stratum in enumerate(strata):
