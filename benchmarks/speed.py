@@ -20,7 +20,7 @@ from benchmarks.harness import mined, show
 from benchmarks.reading import reading
 from benchmarks.reference import corpus_argument
 from parejas.arrays import Floats, unit_rows
-from parejas.similarity.encoder import Encoder
+from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 
 SAMPLE = 5000
@@ -45,7 +45,7 @@ def full_size(vectors: Floats, count: int) -> Floats:
 
 
 def int8_encoding(warm_up: list[str], sample: list[str]) -> tuple[float, Floats]:
-    encoder = Encoder(ensure_export(DEFAULT_MODEL), threads=1)
+    encoder = load_encoder(ensure_export(DEFAULT_MODEL), threads=1)
     encoder.vectors(warm_up)
     return timed(lambda: encoder.vectors(sample))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from parejas.arrays import Floats, to_int8, unit_rows
 from parejas.similarity.alignment import word_states
-from parejas.similarity.encoder import Encoder
+from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 from parejas.similarity.sketch import STEM, TABLE_FILE, WordTable
 from parejas.similarity.words import folded_words
@@ -21,7 +21,7 @@ MIN_SENTENCES = 3
 
 def mean_states(sentences: list[str], stems: list[str]) -> Floats:
     rows = {stem: row for row, stem in enumerate(stems)}
-    encoder = Encoder(ensure_export(DEFAULT_MODEL), threads=2)
+    encoder = load_encoder(ensure_export(DEFAULT_MODEL), threads=2)
     totals = np.zeros((len(stems) + 1, encoder.export.dimensions), dtype=np.float32)
     counts = np.zeros(len(stems) + 1)
     for position, encoded in encoder.encode(sentences):

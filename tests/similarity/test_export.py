@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import parejas
-from parejas.similarity.encoder import Encoder
+from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, cached_export, export_folder
 from tests.support import (
     CONFLICTS,
@@ -82,7 +82,7 @@ def test_another_model_survives_a_killed_export_and_two_at_once(
         scores, notes = one.communicate()
     assert (one.returncode, two.returncode) == (0, 0), notes + two.stderr
 
-    vectors = Encoder(cached_export(model), threads=1).vectors(SENTENCES)
+    vectors = load_encoder(cached_export(model), 1).vectors(SENTENCES)
     assert (vectors * reference).sum(axis=1).min() > 0.99
     assert "uncalibrated" in notes
     assert "uncalibrated" in two.stderr
@@ -103,7 +103,7 @@ def test_a_back_end_that_disagrees_with_fp32_is_passed_over(
     export = cached_export(model)
     assert export.backend != "openvino-int8"
     assert export.agreement["openvino-int8"] < 0.9995
-    assert (Encoder(export, threads=1).vectors(SENTENCES) * reference).sum(axis=1).min() > 0.999
+    assert (load_encoder(export, 1).vectors(SENTENCES) * reference).sum(axis=1).min() > 0.999
 
     # A folder of models comes before the hub, and a model there must be the one that was fitted.
     (tmp_path / DEFAULT_MODEL).parent.mkdir()

@@ -1,15 +1,17 @@
 """From a pair's features to a score from 0 to 4 and a confidence: the content of `scorer.json`."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from parejas.arrays import Columns, Floats
+from parejas.errors import InputError
 from parejas.similarity.conflicts.detection import CONFLICTS
 from parejas.similarity.features import MEANING
 from parejas.similarity.judge import JUDGE_CONFLICTS, JUDGE_DISTANCES
-from parejas.similarity.models import Export
+from parejas.similarity.models import Export, ensure_export
 from parejas.similarity.wording import WORDING
 
 # A conflict pulls a score towards this one: "something important differs".
@@ -39,6 +41,13 @@ class Member(Data):
     def is_model_of(self, export: Export) -> bool:
         same_size = len(export.fingerprint) == len(self.fingerprint)
         return same_size and np.allclose(export.fingerprint, self.fingerprint, atol=1e-3)
+
+    def export(self, say: Callable[[str], None], since: str, judge: bool = False) -> Export:
+        """`since` ends the error for a model that has changed."""
+        export = ensure_export(self.model, say, judge)
+        if not self.is_model_of(export):
+            raise InputError(f"The model {self.model} has changed since {since}")
+        return export
 
 
 class Models(Data):

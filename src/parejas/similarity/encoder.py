@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from tokenizers import Encoding
 
 from parejas.arrays import Floats, Ints, unit_rows
 from parejas.similarity.models import Export
-from parejas.similarity.network import Network, Window, load_tokenizer
+from parejas.similarity.network import Network, Runtime, Window, fastest_runtime, load_tokenizer
 
 SENTENCES_AT_ONCE = 4096
 
@@ -32,6 +33,11 @@ class Tokeniser:
         self._prompt = prompt
         self._max_tokens = max_tokens
 
+    def uncut(self, sentences: Sequence[str]) -> list[list[int]]:
+        """Each sentence's ids, however many."""
+        encodings = self._tokenizer.encode_batch_fast([self._prompt + own for own in sentences])
+        return [encoding.ids for encoding in encodings]
+
     def __call__(self, sentence: str) -> tuple[list[Window], Ints]:
         """The sentence's windows, and where each of its tokens ends."""
         tokens: Encoding = self._tokenizer.encode(self._prompt + sentence)
@@ -52,23 +58,27 @@ class Tokeniser:
 
 
 class Encoder:
-    def __init__(self, export: Export, threads: int) -> None:
-        self.export = export
+    def __init__(self, export: Export, runtime: Runtime) -> None:
+        self.export, self.runtime = export, runtime
         self._tokenise = Tokeniser(export.folder, export.prompt, export.max_tokens)
-        self._network = Network(export, threads)
+        self._network = Network(runtime, export.max_tokens, export.pad_id)
 
     def encode(self, sentences: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
         """Yield each sentence's position and result, in whichever order is fastest."""
-        by_length = sorted(range(len(sentences)), key=lambda i: -len(sentences[i]))
-        for start in range(0, len(by_length), SENTENCES_AT_ONCE):
-            positions = by_length[start : start + SENTENCES_AT_ONCE]
-            for i, encoded in self._encode([sentences[position] for position in positions]):
-                yield positions[i], encoded
+        for positions, texts in _by_length(sentences):
+            for i, encoded in self._encode(texts):
+                yield int(positions[i]), encoded
 
     def vectors(self, sentences: Sequence[str]) -> Floats:
         vectors = np.empty((len(sentences), self.export.dimensions), dtype=np.float32)
-        for position, encoded in self.encode(sentences):
-            vectors[position] = encoded.vector
+        for positions, texts in _by_length(sentences):
+            inputs = self._tokenise.uncut(texts)
+            fits = np.array([0 < len(ids) <= self.export.max_tokens for ids in inputs])
+            whole, others = positions[fits], positions[~fits]
+            for batch, _, own in self._network.batches(list(compress(inputs, fits)), False):
+                vectors[whole[batch]] = unit_rows(own)
+            for i, encoded in self._encode(list(compress(texts, ~fits))):
+                vectors[others[i]] = encoded.vector
         return vectors
 
     def _encode(self, sentences: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
@@ -87,7 +97,14 @@ class Encoder:
                 yield owner, Encoded(unit_rows(mean), joined, ends)
 
 
+def _by_length(sentences: Sequence[str]) -> Iterator[tuple[Ints, list[str]]]:
+    order = np.argsort([-len(sentence) for sentence in sentences], kind="stable")
+    for start in range(0, len(order), SENTENCES_AT_ONCE):
+        positions = order[start : start + SENTENCES_AT_ONCE]
+        yield positions, [sentences[position] for position in positions.tolist()]
+
+
 @lru_cache(maxsize=4)
 def load_encoder(export: Export, threads: int) -> Encoder:
     """Each model is loaded once in a process."""
-    return Encoder(export, threads)
+    return Encoder(export, fastest_runtime(export, threads))

@@ -10,27 +10,27 @@ import sys
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import openvino as ov
 from filelock import FileLock
 
 from parejas import child
-from parejas.arrays import unit_rows
+from parejas.arrays import Floats, unit_rows
 from parejas.errors import InputError
 from parejas.similarity import conflicts, models
 from parejas.similarity.alignment import spread_of
+from parejas.similarity.convolutions import has_slow_products, with_convolutions
+from parejas.similarity.cpu import Processor, network_inputs, runtime_settings
 from parejas.similarity.encoder import Encoder, Tokeniser
 from parejas.similarity.judge import Judge, pair_windows
-from parejas.similarity.network import Window, load_tokenizer, network_inputs, runtime_settings
+from parejas.similarity.models import FINGERPRINT_SENTENCE
+from parejas.similarity.network import Window, load_tokenizer
 
-if TYPE_CHECKING:
-    from parejas.similarity.tracing import Traced
-
+INT8 = "openvino-int8"
 WORST_COSINE = 0.97
 MEAN_COSINE = 0.995
-FINGERPRINT_SENTENCE = "El tren de la mañana llegó a la estación con veinte minutos de retraso."
 
 
 def sample_sentences() -> tuple[list[str], list[str]]:
@@ -46,42 +46,49 @@ def sample_pairs() -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     return pairs[1::5], pairs[::10]
 
 
-def backends(traced: Traced, samples: list[Window]) -> Iterator[tuple[str, ov.Model, str]]:
+def backends(
+    graph: ov.Model, embeddings: Floats, samples: list[Window]
+) -> Iterator[tuple[str, ov.Model, str]]:
     """Each back end's name, graph and floating-point precision, fastest first."""
     import nncf
 
     windows = [np.array([window.ids]) for window in samples]
-    inputs = nncf.Dataset([network_inputs(traced.embeddings, ids, ids >= 0) for ids in windows])
+    inputs = [network_inputs(embeddings, ids, ids >= 0) for ids in windows]
     quantised = nncf.quantize(
-        traced.graph, inputs, model_type=nncf.ModelType.TRANSFORMER, subset_size=len(windows)
+        graph, nncf.Dataset(inputs), model_type=nncf.ModelType.TRANSFORMER, subset_size=len(windows)
     )
-    yield "openvino-int8", quantised, "f32"
+    if has_slow_products(quantised, inputs[0]):
+        yield INT8, with_convolutions(quantised), "f32"
+    yield INT8, quantised, "f32"
     if "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-        yield "openvino-bf16", traced.graph, "bf16"
-    yield "openvino-fp32", traced.graph, "f32"
+        yield "openvino-bf16", graph, "bf16"
+    yield "openvino-fp32", graph, "f32"
 
 
 def write_export(model: str, judge: bool, folder: Path) -> None:
-    from parejas.similarity.tracing import trace_encoder, trace_judge
+    from parejas.similarity.originals import load_original
+    from parejas.similarity.tracing import graph_of
 
-    traced = trace_judge(model) if judge else trace_encoder(model)
-    traced.tokenizer.save(str(folder / models.TOKENIZER_FILE))
-    np.save(folder / models.EMBEDDINGS_FILE, traced.embeddings)
+    original = load_original(model, judge)
+    table = original.network.embeddings().detach()
+    traced, embeddings = graph_of(original.network, table), table.half().numpy()
+    original.tokenizer.save(str(folder / models.TOKENIZER_FILE))
+    np.save(folder / models.EMBEDDINGS_FILE, embeddings)
     checks: list[Any]
     if judge:
         tokenizer, (pairs, checks) = load_tokenizer(folder), sample_pairs()
-        samples = [pair_windows(tokenizer, *pair, traced.max_tokens)[0] for pair in pairs]
+        samples = [pair_windows(tokenizer, *pair, original.max_tokens)[0] for pair in pairs]
         checks = [(FINGERPRINT_SENTENCE, FINGERPRINT_SENTENCE), *checks]
     else:
-        tokenise = Tokeniser(folder, traced.prompt, traced.max_tokens)
+        tokenise = Tokeniser(folder, original.prompt, original.max_tokens)
         sentences, checks = sample_sentences()
         samples = [tokenise(text)[0][0] for text in sentences]
         # The original cuts a text that needs two windows, so it is no reference for one.
         checks = [FINGERPRINT_SENTENCE, *(text for text in checks if len(tokenise(text)[0]) == 1)]
-    reference = unit_rows(traced.original(checks))
+    reference = unit_rows(original.answers(checks))
 
     agreement: dict[str, float] = {}
-    for backend, graph, precision in backends(traced, samples):
+    for backend, graph, precision in backends(traced, embeddings, samples):
         settings = runtime_settings(threads=1) | {"INFERENCE_PRECISION_HINT": precision}
         network = ov.Core().compile_model(graph, "CPU", settings).export_model().getvalue()
         (folder / models.NETWORK_FILE).unlink(missing_ok=True)  # The last one tried is mapped.
@@ -89,17 +96,17 @@ def write_export(model: str, judge: bool, folder: Path) -> None:
         export = models.Export(
             folder=folder,
             model=model,
-            revision=traced.revision,
+            revision=original.revision,
             backend=backend,
-            digest=hashlib.sha256(network + traced.embeddings.tobytes()).hexdigest()[:16],
+            digest=hashlib.sha256(network + embeddings.tobytes()).hexdigest()[:16],
             agreement={},
             dimensions=reference.shape[1],
-            max_tokens=traced.max_tokens,
-            pad_id=traced.pad_id,
-            prompt=traced.prompt,
+            max_tokens=original.max_tokens,
+            pad_id=original.pad_id,
+            prompt=original.prompt,
             fingerprint=reference[0, :16].tolist(),
         )
-        runner = Judge(export, threads=1) if judge else Encoder(export, threads=1)
+        runner = (Judge if judge else Encoder)(export, Processor.of(export, threads=1))
         results = runner.logits(checks) if isinstance(runner, Judge) else runner.vectors(checks)
         cosines = np.nan_to_num((unit_rows(results) * reference).sum(1))
         agreement[backend] = round(float(cosines.min()), 4)

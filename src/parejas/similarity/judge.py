@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from parejas.arrays import Columns, Floats
 from parejas.similarity.models import Export
-from parejas.similarity.network import Network, Window, load_tokenizer
+from parejas.similarity.network import Network, Runtime, Window, fastest_runtime, load_tokenizer
 
 JUDGE_DISTANCES = ("not_entailed", "contradiction")
 JUDGE_CONFLICTS = ("contradicted",)
@@ -27,10 +27,10 @@ def pair_windows(tokenizer: Tokenizer, one: str, two: str, max_tokens: int) -> l
 
 
 class Judge:
-    def __init__(self, export: Export, threads: int) -> None:
-        self.export = export
+    def __init__(self, export: Export, runtime: Runtime) -> None:
+        self.export, self.runtime = export, runtime
         self._tokenizer = load_tokenizer(export.folder)
-        self._network = Network(export, threads)
+        self._network = Network(runtime, export.max_tokens, export.pad_id)
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """Of entailment, neutrality and contradiction, from the first sentence to the second."""
@@ -54,4 +54,4 @@ class Judge:
 
 @lru_cache(maxsize=1)
 def load_judge(export: Export, threads: int) -> Judge:
-    return Judge(export, threads)
+    return Judge(export, fastest_runtime(export, threads, judge=True))

@@ -15,11 +15,12 @@ from parejas.cache import cache_folder
 from parejas.errors import InputError
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 NETWORK_FILE = "network.blob"
 EMBEDDINGS_FILE = "embeddings.npy"
 TOKENIZER_FILE = "tokenizer.json"
 FACTS_FILE = "export.json"
+FINGERPRINT_SENTENCE = "El tren de la mañana llegó a la estación con veinte minutos de retraso."
 
 
 class Export(BaseModel):
@@ -44,6 +45,11 @@ class Export(BaseModel):
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+
+def portable(model: str) -> str:
+    """A name that finds the model from any working folder."""
+    return str(path.absolute()) if (path := Path(model).expanduser()).is_dir() else model
 
 
 def export_folder(model: str, judge: bool = False) -> Path:

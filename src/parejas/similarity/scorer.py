@@ -19,7 +19,7 @@ from parejas.similarity.encoder import load_encoder
 from parejas.similarity.familiarity import familiarity
 from parejas.similarity.features import MEANING, model_features, wording_features
 from parejas.similarity.judge import load_judge
-from parejas.similarity.models import Export, ensure_export
+from parejas.similarity.models import Export, ensure_export, portable
 
 PROFILES = Path(__file__).with_name("profiles")
 SCORER_FILE = "scorer.json"
@@ -106,6 +106,12 @@ class Scorer:
             self, encoders=tuple(own[: len(self.encoders)]), judge=own[-1] if self.judge else None
         )
 
+    def notes(self, threads: int) -> list[str]:
+        """What this process runs the models on, unless that is simply its processor."""
+        runtimes = [load_encoder(export, threads).runtime for export in self.encoders]
+        runtimes += [load_judge(self.judge, threads).runtime] if self.judge else []
+        return [runtime.note for runtime in runtimes if runtime.note]
+
     def warm_up(self, threads: int) -> None:
         for export in self.encoders:
             load_encoder(export, threads)
@@ -161,18 +167,9 @@ def load_scorer(
 ) -> Scorer:
     """`model` takes the place of the scorer's only model."""
     calibration = read_calibration(name)
-
-    def fitted(member: Member, judge: bool = False) -> Export:
-        export = ensure_export(member.model, say, judge)
-        if not member.is_model_of(export):
-            raise InputError(
-                f"The model {member.model} has changed since the scorer {name} was fitted. "
-                "Fit it again with parejas fit."
-            )
-        return export
-
+    since = f"the scorer {name} was fitted. Fit it again with parejas fit."
     if not model:
-        encoders = tuple(map(fitted, calibration.members))
+        encoders = tuple(member.export(say, since) for member in calibration.members)
     elif len(calibration.members) == 1:
         encoders = (ensure_export(model, say),)
         calibration = calibration.for_model(encoders[0])
@@ -180,8 +177,7 @@ def load_scorer(
         raise InputError(
             f"--model replaces a scorer's one model, and {name} has {len(calibration.members)}."
         )
-    judge = fitted(calibration.judge, judge=True) if calibration.judge else None
+    judge = calibration.judge.export(say, since, judge=True) if calibration.judge else None
     names = [model] if model else [member.model for member in calibration.members]
     names += [calibration.judge.model] if calibration.judge else []
-    folders = [str(Path(own).absolute()) if Path(own).is_dir() else own for own in names]
-    return Scorer(name, calibration, encoders, judge, tuple(folders))
+    return Scorer(name, calibration, encoders, judge, tuple(map(portable, names)))

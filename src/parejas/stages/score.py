@@ -28,6 +28,7 @@ def score(job: Job, index: Index, candidates: Candidates, gate: Gate) -> Scores:
     rates = gate.sample.rates.copy()
     rates[: gate.levels] = 1
     scored = score_more(job, candidates, gate.sample, rates, uncounted_levels=gate.levels)
+    job.notes += sorted({note for own in scored.receipts for note in own.get("notes", [])})
     new = merged(job, tables.SCORES, scored.files, scored.count)
     # A rebuild gives what a new run would. Any other refresh keeps the pairs that users have.
     afresh = job.order.rebuilding and "search" in job.order.redo

@@ -115,7 +115,8 @@ def score_share(
     pairs["kind"], untold = pairs["kind"].copy(), pairs["kind"] == UNTOLD
     pairs["kind"][untold] = kinds_of(texts[positions[untold]])
     pairs["score"], pairs["confidence"] = task.score(texts.tolist(), positions)
-    return _write_scores(task, pairs, min_score)
+    notes = task.place.scorer.here().notes(task.place.threads)
+    return _write_scores(task, pairs, min_score) | {"notes": notes}
 
 
 def _write_scores(task: Task, pairs: Columns, min_score: float) -> Receipt:
