@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy import pyarrow as pa
+
 
 @contextmanager
 def uncollected() -> Iterator[None]:
@@ -15,3 +17,8 @@ def uncollected() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+def warm_arrow() -> None:
+    """Where pandas is installed, Arrow loads it for its first array, in a third of a second."""
+    pa.array([0])

@@ -4,9 +4,8 @@ Nothing here may start a thread, run FAISS or a network, or open a GPU: those br
 """
 
 import gc
-from contextlib import suppress
 
-from parejas.loading import uncollected
+from parejas.loading import uncollected, warm_arrow
 
 with uncollected():
     import parejas.cluster.running
@@ -14,7 +13,5 @@ with uncollected():
     import parejas.stages.report
 
     parejas.version.build()
-    with suppress(ImportError):
-        import pandas  # noqa: F401  Where it is installed, Arrow imports it for its first array.
-
+    warm_arrow()
     gc.freeze()  # A worker's collections would go through all this, and copy its pages.
