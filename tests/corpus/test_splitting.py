@@ -47,3 +47,7 @@ def test_splitting_loses_nothing_but_spaces(text):
 
 def test_a_terminals_colour_codes_are_not_text():
     assert normalise("\x1b[1;32mHola\x1b[0m [32m]") == "Hola [32m]"
+
+
+def test_a_paragraph_may_be_cut_off_after_an_opening_mark():
+    assert list(split_sentences("Eso dijo el ministro.“")) == ["Eso dijo el ministro.", "“"]

@@ -70,7 +70,8 @@ def _ends(paragraph: str, start: int, boundary: re.Match[str]) -> bool:
         if mark == ")" and paragraph.startswith(("El ", "La ", "Los ", "Las ", "Un"), stop + 2):
             return False
         return bool(opened) and stop - start > 30 and paragraph[stop + 2] not in "¿¡"
-    if mark == "." and paragraph[stop + 2] in "-–—" and _DATE.fullmatch(paragraph, start, stop):
+    dash = paragraph.startswith(("-", "–", "—"), stop + 2)
+    if mark == "." and dash and _DATE.fullmatch(paragraph, start, stop):
         return False  # "12 de julio. - Dimite el ministro."
     if mark != ".":
         # An omission in a quotation, or an exclamation in brackets.
