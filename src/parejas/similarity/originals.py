@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import file_exists, try_to_load_from_cache
-from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.utils import httpx
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 from tokenizers import Tokenizer
@@ -17,6 +17,7 @@ from parejas.arrays import Floats
 from parejas.errors import InputError
 
 MAX_WINDOW = 512  # Attention is quadratic, and longer texts are taken in windows anyway.
+HUB_WAIT = 20  # seconds
 VERDICTS = ("entailment", "neutral", "contradiction")
 
 
@@ -111,9 +112,9 @@ def load_original(name: str, judge: bool, revision: str | None = None) -> Origin
 def _hub_answers(name: str) -> bool:
     """Without a network, the loaders would try each file again and again, for over a minute."""
     try:
-        file_exists(name, "config.json")
-    except Exception as error:  # The client's errors share no base, and a refusal is an answer.
-        return isinstance(error, HfHubHTTPError)
+        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=HUB_WAIT)
+    except Exception as error:  # Any other is the loaders' to deal with.
+        return not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
     return True
 
 
