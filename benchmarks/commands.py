@@ -30,12 +30,11 @@ from functools import cached_property, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from benchmarks.harness import DATA, PAREJAS, ROOT, Run, measure, mine_into
+from benchmarks.harness import DATA, NEWS, PAREJAS, ROOT, Run, measure, mine_into
 from benchmarks.packs import generated
 from parejas.similarity.models import DEFAULT_MODEL
 from training.lexical_data import LEXICAL, pavlick
 
-NEWS = sorted(DATA.glob("news/*.jsonl.gz"))
 CONTACT = "benchmark@example.org"
 BRIEF = 3  # seconds. Anything shorter is timed three times, and gets the median.
 

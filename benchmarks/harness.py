@@ -18,11 +18,14 @@ import pyarrow.parquet as pq
 from xopen import xopen
 
 from parejas.store import tables
-from parejas.store.run import RunFolder
+from parejas.store.run import STATE, RunFolder
+from parejas.store.shards import Shards
+from parejas.store.storage import Folder
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("PAREJAS_DATA", ROOT.parent / "shared" / "data"))
 SPAIN = DATA / "news" / "spain-2023.jsonl.gz"
+NEWS = sorted(DATA.glob("news/*.jsonl.gz"))
 WIKIPEDIA = DATA / "wikipedia" / "articles.jsonl.gz"
 PAREJAS = Path(sys.executable).with_name("parejas")
 
@@ -101,6 +104,21 @@ def mine_into(folder: Path, *arguments: object) -> Run:
 def mined(*arguments: object) -> Iterator[Run]:
     with tempfile.TemporaryDirectory() as folder:
         yield mine_into(Path(folder), *arguments)
+
+
+@contextmanager
+def mined_with(
+    table: tables.Table, *arguments: object
+) -> Iterator[tuple[Run, set[tuple[int, int]]]]:
+    """A run, and the sentence ids of the pairs in one of its working tables."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, STATE)).mkdir()
+        # While a reader holds this lock, a run keeps its working files.
+        with (state := Folder(path)).locked("reading", wait=True):
+            run = mine_into(Path(folder), *arguments)
+        files = [name for name in state.listing() if name.startswith(f"shards/{table.name}/")]
+        pairs = Shards(state).joined(files, table)
+        yield run, set(zip(pairs["first"].tolist(), pairs["second"].tolist(), strict=True))
 
 
 def scores_of(file: Path) -> list[float]:

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from xopen import xopen
 
 import parejas
-from benchmarks.harness import DATA, mined, show, some_wikipedia
+from benchmarks.harness import DATA, Run, mined, show, some_wikipedia
 from benchmarks.reference import corpus_argument
 from parejas.corpus.sentences import sentences_of
 from parejas.mining.kinds import FEW_WORDS, pair_kind
@@ -40,29 +40,41 @@ def write_corpus(path: Path, texts: list[str], outlets: list[str]) -> Path:
     return path
 
 
-def main() -> None:
-    news, pairs = corpus_argument(), held_out_pairs()
+def reworded(pairs: list[tuple[str, str]]) -> set[frozenset[str]]:
     scores = parejas.score(pairs)
     good = [pair for pair, result in zip(pairs, scores, strict=True) if result.score >= 3]
     wanted = {frozenset(p) for p in good if Levenshtein.distance(*map(folded_words, p)) > FEW_WORDS}
     show("Planted; scoring 3 or more; and reworded", f"{len(pairs)}, {len(good)}, {len(wanted)}")
     labelled = sum(pair_kind(*pair) == "paraphrase" for pair in wanted)
     show("Of the kind paraphrase", f"{labelled / len(wanted):.3f}")
+    return wanted
+
+
+def plant(folder: Path, pairs: list[tuple[str, str]], outlets: list[str]) -> tuple[Path, Path]:
+    return (
+        write_corpus(folder / "one.jsonl", [a for a, _ in pairs], outlets),
+        write_corpus(folder / "two.jsonl", [b for _, b in pairs], outlets[1:] + outlets[:1]),
+    )
+
+
+def written(run: Run, wanted: set[frozenset[str]]) -> str:
+    found = {frozenset((pair["sentence1"], pair["sentence2"])) for pair in run.pairs}
+    return f"{len(wanted & found) / len(wanted):.3f}"
+
+
+def main() -> None:
+    news, wanted = corpus_argument(), reworded(pairs := held_out_pairs())
     with xopen(news, encoding="utf-8") as file:
         outlets = sorted({json.loads(line)["outlet"] for line in file})
     with tempfile.TemporaryDirectory() as folder:
-        one = write_corpus(Path(folder, "one.jsonl"), [a for a, _ in pairs], outlets)
-        two = write_corpus(
-            Path(folder, "two.jsonl"), [b for _, b in pairs], outlets[1:] + outlets[:1]
-        )
+        one, two = plant(Path(folder), pairs, outlets)
         for name, arguments in {
             "Different documents": [news, one, two],
             "Different outlets": [news, one, two, "--different-outlets"],
             "News against Wikipedia": [news, one, "--against", some_wikipedia(Path(folder)), two],
         }.items():
             with mined(*arguments) as run:
-                found = {frozenset((p["sentence1"], p["sentence2"])) for p in run.pairs}
-            show(f"{name} ({run.seconds:.0f} s)", f"{len(wanted & found) / len(wanted):.3f}")
+                show(f"{name} ({run.seconds:.0f} s)", written(run, wanted))
 
 
 if __name__ == "__main__":

@@ -3,12 +3,13 @@
 python -m benchmarks.recall [CORPUS]
 """
 
+from pathlib import Path
+
 from benchmarks.harness import mined, show
 from benchmarks.reference import corpus_argument, reference_pairs, units
 
 
-def main() -> None:
-    corpus = corpus_argument()
+def main(corpus: Path) -> None:
     reference = reference_pairs(corpus, 3)
     with mined(corpus) as run:
         pairs = run.pairs
@@ -26,4 +27,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(corpus_argument())

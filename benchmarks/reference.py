@@ -3,9 +3,12 @@
 python -m benchmarks.reference [CORPUS]
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
+
+from xopen import xopen
 
 from benchmarks.harness import ROOT, SPAIN, Run, mine_into, show
 from parejas.arrays import rows_of
@@ -19,6 +22,7 @@ from parejas.store import tables
 from parejas.store.run import RunFolder
 
 MIN_SCORE = 2.5
+DAYS = ("2023-11-01", "2023-11-02")
 Pair = dict[str, Any]
 
 
@@ -52,8 +56,16 @@ def units(pairs: list[Pair]) -> set[frozenset[str]]:
     }
 
 
+def two_days() -> Path:
+    """A quarter of `spain-2023`. An exhaustive run on all of it takes hours on two cores."""
+    (path := ROOT / "runs" / "two-days.jsonl").parent.mkdir(exist_ok=True)
+    with xopen(SPAIN, "rb") as file:
+        path.write_bytes(b"".join(own for own in file if json.loads(own)["date"].startswith(DAYS)))
+    return path
+
+
 def corpus_argument() -> Path:
-    return Path(sys.argv[1]) if sys.argv[1:] else SPAIN
+    return Path(sys.argv[1]) if sys.argv[1:] else two_days()
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from parejas.ids import text_id
 from parejas.similarity import conflicts
 from parejas.similarity.calibration import Calibration, Member, Models
 from parejas.similarity.fit import FOLDS, Sample, fit
-from parejas.similarity.models import Export, ensure_export
+from parejas.similarity.models import Export, ensure_export, portable
 from parejas.similarity.scorer import SCORER_FILE, index_pairs, pair_features, profile_names
 from parejas.store.atomic import require_folder, write_text
 
@@ -105,8 +105,7 @@ def _as_paraphrases(path: Path) -> Labelled:
 
 
 def _member(model: str, export: Export) -> Member:
-    """A folder is named in full, so that the scorer works from anywhere."""
-    return Member.of(str(Path(model).resolve()) if Path(model).is_dir() else model, export)
+    return Member.of(portable(model), export)
 
 
 def _check(out: Path, sets: list[Labelled], models: Sequence[str]) -> None:

@@ -1,6 +1,8 @@
 """The `parejas` program."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -51,6 +53,7 @@ def _add_commands(parser: argparse.ArgumentParser, modules: Sequence[ModuleType]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # The last collection would take most of a second.
     parser = argparse.ArgumentParser(
         prog="parejas", description="Mine Spanish sentence pairs, scored 0-4 for similarity."
     )

@@ -12,9 +12,12 @@ from distributed.system import MEMORY_LIMIT
 
 from parejas import child
 from parejas.cluster.running import Cluster
+from parejas.similarity.cards import card_memories
 
 WORKER_MEMORY = 2 << 30
 FURTHER_MODEL_MEMORY = 3 << 29
+CARD_MEMORY = 3 << 29  # on a GPU, for each worker and model
+CUDA_MEMORY = 1 << 30  # more for a worker that has loaded PyTorch
 # The encoder is given its threads. Any other pool would add to them.
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -30,6 +33,9 @@ def worker_layout(wanted: int | None, models: int = 1) -> tuple[int, int]:
     """The number of workers, and of threads for each. Together they never pass the cores."""
     each = WORKER_MEMORY + FURTHER_MODEL_MEMORY * max(0, models - 1)
     affordable = (MEMORY_LIMIT - WORKER_MEMORY) // each
+    if cards := card_memories():
+        on_cards = sum(size // (CARD_MEMORY * max(1, models)) for size in cards)
+        affordable = min(on_cards, (MEMORY_LIMIT - WORKER_MEMORY) // (each + CUDA_MEMORY))
     workers = max(1, min(wanted or affordable, CPU_COUNT))
     return workers, CPU_COUNT // workers
 

@@ -8,6 +8,10 @@ import gc
 from parejas.loading import uncollected, warm_arrow
 
 with uncollected():
+    import faiss  # noqa: F401
+    import openvino  # noqa: F401
+    import scipy.sparse.csgraph  # noqa: F401
+
     import parejas.cluster.running
     import parejas.stages.compact
     import parejas.stages.report

@@ -6,9 +6,9 @@ sentence, inside its split, which the run's scorer scores here.
 
 from collections.abc import Callable, Sequence
 
-import faiss
 import numpy as np
 import pyarrow as pa
+lazy import faiss
 
 from parejas.arrays import Flags, Floats, Ints, groups_of, rank_in_run
 from parejas.exporting.choosing import Choice

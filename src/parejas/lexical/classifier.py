@@ -20,7 +20,7 @@ from parejas.lexical.network import logits
 from parejas.lexical.phrases import PhrasePair
 from parejas.lexical.relations import FLIPPED, RELATIONS
 from parejas.similarity.calibration import Member
-from parejas.similarity.models import Export, ensure_export
+from parejas.similarity.models import Export
 from parejas.store.atomic import whole
 
 SHIPPED = Path(__file__).with_name("classifier.npz")
@@ -88,7 +88,8 @@ class Classifier:
     ) -> Iterator[Relation]:
         """`wordnet` and `ppdb` say where those of the training are now."""
         pairs = [pair.lowered() for pair in pairs]
-        exports = self._exports(say)
+        since = "the classifier was trained. Train it again with parejas lexical train."
+        exports = [member.export(say, since) for member in self.facts.members]
         resources = Resources(
             self._place("wordnet", wordnet), self._place("ppdb", ppdb), pairs, say
         )
@@ -122,16 +123,6 @@ class Classifier:
         chances: Floats = (odds / odds.sum(axis=-1, keepdims=True)).mean(axis=0)
         chances[[pair.first == pair.second for pair in pairs]] = np.equal(RELATIONS, "equivalent")
         return chances
-
-    def _exports(self, say: Say) -> list[Export]:
-        exports = [ensure_export(member.model, say) for member in self.facts.members]
-        for member, export in zip(self.facts.members, exports, strict=True):
-            if not member.is_model_of(export):
-                raise InputError(
-                    f"The model {member.model} has changed since the classifier was trained. "
-                    "Train it again with parejas lexical train."
-                )
-        return exports
 
     def _place(self, resource: str, given: Sequence[str]) -> Sequence[str]:
         trained: list[str] = getattr(self.facts, resource)

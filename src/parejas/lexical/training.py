@@ -1,7 +1,6 @@
 """Trains the classifier. Of `parejas.lexical`, only this and the tagger import PyTorch."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -19,7 +18,7 @@ from parejas.lexical.phrases import PhrasePair
 from parejas.lexical.ppdb import Pack
 from parejas.lexical.relations import RELATIONS, flipped
 from parejas.similarity.calibration import Member
-from parejas.similarity.models import ensure_export
+from parejas.similarity.models import ensure_export, portable
 
 NETWORKS = 3
 BATCH = 128
@@ -84,20 +83,14 @@ def train(
             say(f"Training network {number} of {NETWORKS}")
             networks.append(_network(texts, embedded.rows, features, labels))
     facts = Facts(
-        members=[
-            Member.of(_portable(m), export) for m, export in zip(models, exports, strict=True)
-        ],
+        members=[Member.of(portable(m), export) for m, export in zip(models, exports, strict=True)],
         relations=[relation for relation in RELATIONS if relation in seen],
         features=feature_names(resources),
         networks=NETWORKS,
-        wordnet=list(map(_portable, wordnet)),
+        wordnet=list(map(portable, wordnet)),
         ppdb=[f"{pack.size or 'xxxl'}={pack.path.absolute()}" for pack in map(Pack.named, ppdb)],
     )
     return Classifier(facts, known, axes, scaling, networks)
-
-
-def _portable(name: str) -> str:
-    return str(path.absolute()) if (path := Path(name).expanduser()).exists() else name
 
 
 def _network(texts: Floats, rows: Ints, features: Floats, labels: list[int]) -> dict[str, Floats]:

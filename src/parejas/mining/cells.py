@@ -2,8 +2,8 @@
 
 import math
 
-import faiss
 import numpy as np
+lazy import faiss
 
 from parejas.arrays import Floats, Ints, groups_of, unit_rows
 

@@ -1,8 +1,8 @@
 """Shares pairs among scoring tasks, so that few sentences are encoded by more than one."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from parejas.arrays import Floats, Ints
 

@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-import openvino as ov
+lazy import openvino as ov
 
 from parejas.arrays import Flags, Floats, Ints
 from parejas.similarity.models import EMBEDDINGS_FILE, NETWORK_FILE, Export

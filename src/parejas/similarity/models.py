@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import openvino as ov
 from pydantic import BaseModel, ConfigDict
+lazy import openvino as ov
 
 from parejas import child
 from parejas.cache import cache_folder
@@ -47,9 +47,9 @@ class Export(BaseModel):
         return hash(self.digest)
 
 
-def portable(model: str) -> str:
-    """A name that finds the model from any working folder."""
-    return str(path.absolute()) if (path := Path(model).expanduser()).is_dir() else model
+def portable(name: str) -> str:
+    """A path in full, so that it serves from any working folder. A hub name stays as it is."""
+    return str(path.absolute()) if (path := Path(name).expanduser()).exists() else name
 
 
 def export_folder(model: str, judge: bool = False) -> Path:

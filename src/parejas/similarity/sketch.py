@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from parejas.arrays import Floats, Ints, rank_in_run, unit_rows
 from parejas.ids import text_id

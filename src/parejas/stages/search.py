@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-import faiss
 import numpy as np
+lazy import faiss
 
 from parejas.arrays import Columns, rows_of, stacked
 from parejas.ids import pair_ids

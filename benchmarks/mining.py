@@ -1,0 +1,13 @@
+"""All of mining's figures: speed, the sketch, recall, and the scorer's accuracy.
+
+python -m benchmarks.mining
+"""
+
+from benchmarks import accuracy, recall, sketch, speed
+from benchmarks.reference import two_days
+
+if __name__ == "__main__":
+    speed.main([])
+    sketch.main([])
+    recall.main(two_days())
+    accuracy.main()

@@ -1,0 +1,101 @@
+"""What others would run in the place of `parejas mine`, each timed in processes of its own."""
+
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+import numpy as np
+from dask.system import CPU_COUNT
+
+from benchmarks.harness import ROOT
+from parejas.arrays import Floats, unit_rows
+from parejas.similarity import export
+from parejas.similarity.encoder import load_encoder
+from parejas.similarity.models import DEFAULT_MODEL, ensure_export
+
+WARM_UP = 300
+SEMHASH_MODEL = "minishlab/potion-multilingual-128M"  # Its default knows only English.
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def in_processes(function: Callable[..., Any], *columns: list[Any]) -> list[Any]:
+    """Each call in a new process, since PyTorch's OpenMP and that of FAISS slow each other."""
+    with ProcessPoolExecutor(len(columns[0]), multiprocessing.get_context("spawn")) as pool:
+        return list(pool.map(function, *columns))
+
+
+def _full_size(vectors: Floats, count: int) -> Floats:
+    noise = np.random.default_rng(0).normal(0, 0.03, (count, vectors.shape[1]))
+    return unit_rows(np.resize(vectors, noise.shape) + noise)
+
+
+def _export_plainly() -> None:
+    """The static int8 model as OpenVINO's own tools leave it, in a cache of its own."""
+    os.environ["PAREJAS_CACHE"] = str(ROOT / "runs" / "plain-int8")
+    export.has_slow_products = lambda *_: False
+    export.export_once(DEFAULT_MODEL)
+
+
+def _encoding(plain: bool, sample: list[str]) -> tuple[float, Floats]:
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    if plain:
+        _export_plainly()
+    encoder = load_encoder(ensure_export(DEFAULT_MODEL), threads=1)
+    encoder.vectors(sample[: WARM_UP // CPU_COUNT])
+    return timed(lambda: encoder.vectors(sample))
+
+
+def int8_encoding(sample: list[str], plain: bool) -> tuple[float, Floats]:
+    """One single-threaded process for each core is the encoder's fastest arrangement."""
+    shares = [sample[core::CPU_COUNT] for core in range(CPU_COUNT)]
+    seconds, vectors = zip(*in_processes(_encoding, [plain] * CPU_COUNT, shares), strict=True)
+    return float(np.mean(seconds)), np.concatenate(vectors)
+
+
+def faiss_search(sample: Floats, count: int) -> float:
+    """The fastest index that has found as many pairs as exact search, on real news."""
+    import faiss
+
+    vectors = _full_size(sample, count)
+    recipe = f"IVF{min(512, count // 100)},PQ96x4fs,RFlat"
+    index = faiss.index_factory(vectors.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
+    faiss.extract_index_ivf(index).nprobe = 32
+    steps = index.train, index.add, lambda own: index.search(own, 11)
+    return timed(lambda: [step(vectors) for step in steps])[0]
+
+
+def paraphrase_mining(sample: list[str], count: int) -> tuple[float, float]:
+    """Its two halves, with its defaults."""
+    import torch
+    from sentence_transformers import SentenceTransformer, util
+
+    model = SentenceTransformer(DEFAULT_MODEL, device="cpu")
+    model.encode(sample[:WARM_UP])
+    encoding, vectors = timed(lambda: model.encode(sample))
+    embeddings = torch.from_numpy(_full_size(vectors, count))
+    return encoding, timed(lambda: util.paraphrase_mining_embeddings(embeddings))[0]
+
+
+def semhash(sentences: list[str], planted: list[tuple[str, str]]) -> tuple[float, float]:
+    """Its seconds, and the share of `planted` that its search meets, at any threshold."""
+    from model2vec import StaticModel
+    from semhash import SemHash
+
+    model = StaticModel.from_pretrained(SEMHASH_MODEL, force_download=False)
+    indexing, hashed = timed(lambda: SemHash.from_records(sentences, model=model))
+    search = timed(hashed.self_deduplicate)[0]
+    rows = {items[0]["text"]: row for row, items in enumerate(hashed.index.items)}
+    ends = np.array([[rows[text] for text in pair] for pair in planted])
+    near = [
+        own for own, _ in hashed.index.query_top_k(hashed.index.vectors[ends.ravel()], 100, True)
+    ]
+    met = [two in near[2 * i] or one in near[2 * i + 1] for i, (one, two) in enumerate(ends)]
+    return indexing + search, float(np.mean(met))

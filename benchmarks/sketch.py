@@ -1,0 +1,40 @@
+"""Our sketch and search against SemHash, on the same sentences, with translations planted in them.
+
+    python -m benchmarks.sketch [NAME]...
+
+Ours is the stages from the sketch to the ranked candidates, in a whole run. SemHash builds its index
+and searches it, with its model already loaded.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import peers, planted
+from benchmarks.harness import mined_with, show
+from benchmarks.speed import CORPORA
+from parejas.ids import text_id
+from parejas.store import tables
+
+STAGES = ("sketch", "index", "find neighbours")
+
+
+def main(names: list[str]) -> None:
+    wanted = planted.reworded(pairs := planted.held_out_pairs())
+    ids = [tuple(sorted(map(text_id, pair))) for pair in wanted]
+    for name in names or ["spain-2023", "joined"]:
+        with tempfile.TemporaryDirectory() as folder:
+            sides = planted.plant(Path(folder), pairs, ["one", "two"])
+            with mined_with(tables.NEIGHBOURS, *CORPORA[name], *sides) as (run, neighbours):
+                ours, sentences = sum(map(run.report["seconds"].get, STAGES)), run.sentences()
+                show(f"{name}: planted pairs that are written", planted.written(run, wanted))
+        met = sum(pair in neighbours for pair in ids) / len(ids)
+        [(seconds, theirs)] = peers.in_processes(
+            peers.semhash, [sentences], [[*map(tuple, wanted)]]
+        )
+        show("    Planted pairs that the search meets: ours, SemHash", f"{met:.3f}, {theirs:.3f}")
+        show(f"    {ours:.1f} s against {seconds:.1f} s", f"{seconds / ours:.1f}x")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
