@@ -2,8 +2,8 @@
 
     python -m benchmarks.sketch [NAME]...
 
-Ours is the stages from the sketch to the ranked candidates, in a whole run. SemHash builds its index
-and searches it, with its model already loaded.
+Ours is the stages from the sketch to the ranked candidates, in a whole run. SemHash builds its
+index and searches it, with its model already loaded.
 """
 
 import sys

@@ -10,13 +10,14 @@ from tests.parts import require, succeeds
 from tests.support import EXAMPLE, ROOT, texts_in
 
 OFFLINE = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
+FROM_GIT = pytest.param(f"git+{ROOT.as_uri()}", marks=pytest.mark.slow, id="git")
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+@pytest.fixture(scope="module", params=[pytest.param(ROOT, id="folder"), FROM_GIT])
+def installed(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("wheel")
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
-    subprocess.run([*pip, "--target", folder, ROOT], check=True, capture_output=True)
+    subprocess.run([*pip, "--target", folder, request.param], check=True, capture_output=True)
     return folder
 
 
