@@ -5,10 +5,13 @@ import subprocess
 import sys
 
 import numpy as np
+import openvino as ov
 import psutil
 import pytest
+from openvino import opset13 as ops
 
 import parejas
+from parejas.similarity.convolutions import with_convolutions
 from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, cached_export, export_folder
 from tests.support import (
@@ -60,6 +63,25 @@ def new_cache(tmp_path, monkeypatch):
 def test_the_default_model_runs_close_to_fp32(export):
     assert export.agreement[export.backend] >= 0.97
     assert len(export.revision) == 40
+
+
+def test_convolutions_compute_what_the_products_do():
+    lots, states = np.random.default_rng(0), (tokens := ops.parameter([-1, -1, 32], np.float32))
+    for rows, columns in ((48, 32), (32, 48)):
+        low, high = np.float32(-4), np.float32(4)
+        whole = ops.convert(ops.constant(lots.integers(-60, 60, (rows, columns), np.int8)), "f32")
+        weights = ops.multiply(whole, lots.random((rows, 1), np.float32) / 100)
+        states = ops.fake_quantize(states, low, high, low, high, 256)
+        states = ops.matmul(states, weights, False, True)
+        states = ops.gelu(ops.add(states, lots.random((1, 1, rows), np.float32)), "erf")
+    plain = ov.Model([ops.add(states, tokens)], [tokens])
+    convolved = with_convolutions(plain)
+    kinds = [node.get_type_name() for node in convolved.get_ops()]
+    assert (kinds.count("Convolution"), kinds.count("MatMul")) == (2, 0)
+    given = lots.standard_normal((3, 7, 32), np.float32)
+    settings = {"INFERENCE_PRECISION_HINT": "f32"}
+    one, two = (ov.compile_model(own, "CPU", settings)(given)[0] for own in (plain, convolved))
+    assert two == pytest.approx(one, abs=0.05)
 
 
 @pytest.mark.slow

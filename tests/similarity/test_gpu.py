@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import parejas
+from parejas.cluster import local
 from tests.support import FIRE, TRAIN
 
 PAIRS = [FIRE, TRAIN, (FIRE[0], TRAIN[0]), (FIRE[1], " ".join(TRAIN * 6))]
@@ -71,3 +72,8 @@ def test_a_card_that_pytorch_cannot_use_leaves_the_work_to_the_processor(card):
     if card["unusable"] is None:
         pytest.skip("this machine's GPU works")
     assert "not on the GPU: this build of PyTorch cannot use it" in card["unusable"]
+
+
+def test_local_workers_fit_in_the_cards(monkeypatch):
+    monkeypatch.setattr(local, "card_memories", lambda: [2 << 30])
+    assert local.worker_layout(None) == (1, local.CPU_COUNT)

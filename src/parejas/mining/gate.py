@@ -12,7 +12,8 @@ from parejas.arrays import Floats, Ints
 from parejas.mining.promise import forecast_levels
 
 ALWAYS_SCORED = 500
-PILOT_PER_E_FOLD = 100  # pairs sampled each time that the rank grows by a factor of e
+# Pairs sampled each time that the rank grows by a factor of e, by the pairs that are scored anyway.
+PILOT_PER_E_FOLD = {0: 100, 3000: 30}
 MAX_SECOND_SAMPLE = 5000
 NEGLIGIBLE = 0.5  # of a hit
 # A stratum's own sample outweighs the fitted curve once it holds more hits than this.
@@ -48,7 +49,10 @@ def pilot_rates(candidates: Ints, needed: int) -> Floats:
     That is all of the first `needed` levels, whose many hits fix the curve at no extra cost, and
     then about as many pairs for each doubling of rank.
     """
-    rates: Floats = np.minimum(1, PILOT_PER_E_FOLD / ranks(candidates))
+    density = np.interp(
+        candidates[:needed].sum(), [*PILOT_PER_E_FOLD], [*PILOT_PER_E_FOLD.values()]
+    )
+    rates: Floats = np.minimum(1, density / ranks(candidates))
     rates[:needed] = 1
     return rates
 
@@ -62,7 +66,7 @@ def second_rates(pilot: Evidence, first: Floats, target: float) -> Floats:
     chance[: cut_off(pilot, target)] = 0
     # Densely just past the cut-off, and thinly all along the tail.
     near = _at_most(3 * chance, pilot.candidates, MAX_SECOND_SAMPLE)
-    far = _at_most(np.sqrt(chance), pilot.candidates, min(MAX_SECOND_SAMPLE, 8000 * (1 - target)))
+    far = _at_most(np.sqrt(chance), pilot.candidates, min(MAX_SECOND_SAMPLE, 4000 * (1 - target)))
     return np.clip(np.maximum(near, far), first, 1)
 
 

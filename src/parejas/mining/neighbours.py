@@ -23,6 +23,7 @@ from parejas.arrays import (
     run_starts,
     stacked,
 )
+from parejas.mining.cells import tune_faiss
 from parejas.mining.restrictions import Restrictions
 
 # Together these bound the results in memory, even where everything is similar to everything.
@@ -104,6 +105,7 @@ def search(
 
     Every table has sketches and places. A member without `sides` is passed over.
     """
+    tune_faiss()
     best = Best(queries["skeleton"], reach)
     # FAISS takes one bar for all queries. An extra dimension subtracts each query's own.
     vectors = _with_extra(queries["vector"], 0)

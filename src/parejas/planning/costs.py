@@ -14,7 +14,7 @@ READING = 50e-6
 SEARCH = 200e-6  # sketch, shuffle and search, in a small run
 SEARCH_GROWTH = 0.25e-6  # more, times the square root of the run's sentences
 UPKEEP = 12e-6  # for each sentence that the run has already
-ENCODING: Span = (25e-6, 170e-6)  # for a character, with and without int8 instructions
+ENCODING: Span = (25e-6, 110e-6)  # for a character, with and without int8 instructions
 # At a minimum score of 3. Each point less multiplies both.
 ENCODED: Span = (0.04, 0.25)  # times that a sentence goes through the model
 PAIRS: Span = (0.0005, 0.012)

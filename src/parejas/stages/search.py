@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 import numpy as np
-lazy import faiss
 
 from parejas.arrays import Columns, rows_of, stacked
 from parejas.ids import pair_ids
@@ -34,9 +33,6 @@ ANY_COSINE = -1.01
 FEW_QUERIES, MANY_QUERIES, USUAL_TASKS = 3000, 50_000, 12
 NEIGHBOURS_PER_TASK = 200_000
 SKELETONS_PER_TASK = 2_000_000
-# In queries times dimensions. By default FAISS uses a matrix product only from some 700 queries,
-# though it is three times as fast from 60. The setting holds for a whole process.
-MATRIX_PRODUCT_FROM = 2000
 
 
 @dataclass(frozen=True)
@@ -153,7 +149,6 @@ def search_queries(
         own = table(number)
         return rows_of(own, np.flatnonzero(own["asks"])[start:stop])
 
-    faiss.cvar.distance_compute_blas_threshold = MATRIX_PRODUCT_FROM
     queries = stacked([asking(*part) for part in parts])
     queries["probes"] = cells.probes(queries["vector"], task.shards.columns(cell_file)["centroid"])
     # The nearest files first: their neighbours raise the bars for the rest.
