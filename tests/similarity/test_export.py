@@ -68,7 +68,7 @@ def test_the_default_model_runs_close_to_fp32(export):
 def test_convolutions_compute_what_the_products_do():
     lots, states = np.random.default_rng(0), (tokens := ops.parameter([-1, -1, 32], np.float32))
     for rows, columns in ((48, 32), (32, 48)):
-        low, high = np.float32(-4), np.float32(4)
+        low, high = np.float32(-4), np.float32(127 / 32)  # Zero is a level, as NNCF makes it.
         whole = ops.convert(ops.constant(lots.integers(-60, 60, (rows, columns), np.int8)), "f32")
         weights = ops.multiply(whole, lots.random((rows, 1), np.float32) / 100)
         states = ops.fake_quantize(states, low, high, low, high, 256)
@@ -81,7 +81,7 @@ def test_convolutions_compute_what_the_products_do():
     given = lots.standard_normal((3, 7, 32), np.float32)
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
     one, two = (ov.compile_model(own, "CPU", settings)(given)[0] for own in (plain, convolved))
-    assert two == pytest.approx(one, abs=0.05)
+    assert two == pytest.approx(one, abs=0.03)
 
 
 @pytest.mark.slow
