@@ -8,13 +8,13 @@ process, from text to results, after a first pass. The peer gets its best batch 
 
 import random
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from sentence_transformers import SentenceTransformer
 
+from benchmarks.clock import timed
 from parejas.similarity.encoder import load_encoder
 from parejas.similarity.scorer import load_scorer
 
@@ -24,9 +24,7 @@ BATCH_SIZES = (32, 128, 512, 2048)
 
 def rate(call: Callable[[list[str]], object], sentences: list[str]) -> float:
     call(sentences[:5000])
-    start = time.perf_counter()
-    call(sentences)
-    return len(sentences) / (time.perf_counter() - start)
+    return len(sentences) / timed(partial(call, sentences))[0]
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from dask.system import CPU_COUNT
 
+from benchmarks.clock import timed
 from benchmarks.harness import ROOT
 from parejas.arrays import Floats, unit_rows
 from parejas.similarity import export
@@ -18,12 +18,6 @@ from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 
 WARM_UP = 300
 SEMHASH_MODEL = "minishlab/potion-multilingual-128M"  # Its default knows only English.
-
-
-def timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = call()
-    return time.perf_counter() - start, result
 
 
 def in_processes(function: Callable[..., Any], *columns: list[Any]) -> list[Any]:

@@ -59,8 +59,9 @@ def units(pairs: list[Pair]) -> set[frozenset[str]]:
 def two_days() -> Path:
     """A quarter of `spain-2023`. An exhaustive run on all of it takes hours on two cores."""
     (path := ROOT / "runs" / "two-days.jsonl").parent.mkdir(exist_ok=True)
-    with xopen(SPAIN, "rb") as file:
-        path.write_bytes(b"".join(own for own in file if json.loads(own).get("date") in DAYS))
+    if not path.exists():
+        with xopen(SPAIN, "rb") as file:
+            path.write_bytes(b"".join(own for own in file if json.loads(own).get("date") in DAYS))
     return path
 
 

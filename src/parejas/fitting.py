@@ -19,7 +19,7 @@ from parejas.ids import text_id
 from parejas.similarity import conflicts
 from parejas.similarity.calibration import Calibration, Member, Models
 from parejas.similarity.fit import FOLDS, Sample, fit
-from parejas.similarity.models import Export, ensure_export, portable
+from parejas.similarity.models import ensure_export
 from parejas.similarity.scorer import SCORER_FILE, index_pairs, pair_features, profile_names
 from parejas.store.atomic import require_folder, write_text
 
@@ -77,8 +77,8 @@ def fit_into(out: Path, request: Request, say: Callable[[str], None]) -> Calibra
         folds=(keys % FOLDS).astype(int),
     )
     used = Models(
-        members=list(map(_member, models, exports, strict=True)),
-        judge=_member(request.judge, judge) if request.judge and judge else None,
+        members=list(map(Member.of, models, exports, strict=True)),
+        judge=Member.of(request.judge, judge) if request.judge and judge else None,
     )
     calibration, unseen = fit(used, sample)
 
@@ -102,10 +102,6 @@ def _as_paraphrases(path: Path) -> Labelled:
     rows = [(row.line, pair) for row, pair in PairFile(RowFile(path)) if pair]
     lines, pairs = [line for line, _ in rows], [pair for _, pair in rows]
     return Labelled(set_name(path), lines, pairs, [PARAPHRASE_SCORE] * len(pairs), unscored=0)
-
-
-def _member(model: str, export: Export) -> Member:
-    return Member.of(portable(model), export)
 
 
 def _check(out: Path, sets: list[Labelled], models: Sequence[str]) -> None:

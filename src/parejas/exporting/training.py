@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
-lazy import faiss
 
 from parejas.arrays import Flags, Floats, Ints, groups_of, rank_in_run
 from parejas.exporting.choosing import Choice
 from parejas.ids import pair_ids
 from parejas.mining.kinds import pair_kind
 from parejas.stages.finished import ids_in
+lazy from parejas.mining.tuned import faiss
 
 POOL = 200_000  # sentences of a split to search, so that time grows with the anchors alone
 NEIGHBOURS = 64

@@ -6,7 +6,6 @@ which those models overlook can still be drawn.
 
 from itertools import chain
 
-import faiss
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +15,7 @@ from scipy.sparse import csr_array
 from parejas.arrays import Columns, Ints, rank_in_run, rows_of, stacked
 from parejas.evaluation.cells import coded
 from parejas.ids import lots_of, pair_ids
+from parejas.mining.tuned import faiss
 from parejas.similarity.words import folded_words, shipped_idf
 from parejas.stages.finished import FinishedRun, ids_in
 

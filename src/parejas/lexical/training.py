@@ -83,7 +83,7 @@ def train(
             say(f"Training network {number} of {NETWORKS}")
             networks.append(_network(texts, embedded.rows, features, labels))
     facts = Facts(
-        members=[Member.of(portable(m), export) for m, export in zip(models, exports, strict=True)],
+        members=list(map(Member.of, models, exports, strict=True)),
         relations=[relation for relation in RELATIONS if relation in seen],
         features=feature_names(resources),
         networks=NETWORKS,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-lazy import faiss
 
 from parejas.arrays import Floats, Ints, groups_of, unit_rows
+lazy from parejas.mining.tuned import faiss
 
 EXACT_UP_TO = 8000  # Comparing all with all takes under a second.
 PROBES = 40
@@ -14,14 +14,6 @@ OVERSIZED = 4  # times the mean
 # K-means costs the square of the number of cells, so each region of the space trains its own.
 REGION_CELLS = 512
 SAMPLE_PER_REGION = 256
-# In queries times dimensions. By default FAISS uses a matrix product only from some 700 queries,
-# though it is three times as fast from 60.
-MATRIX_PRODUCT_FROM = 2000
-
-
-def tune_faiss() -> None:
-    """Call it before every use. It holds for a process, so rounding would depend on past tasks."""
-    faiss.cvar.distance_compute_blas_threshold = MATRIX_PRODUCT_FROM
 
 
 def cell_count(sentences: int) -> int:
@@ -80,13 +72,11 @@ def _nearest(sketches: Floats | Ints, centroids: Floats, count: int) -> Ints:
     """Exact, since centroids are all nearly equally far, and a graph of them loses many pairs."""
     if len(centroids) == 1 or not len(sketches):
         return np.zeros((len(sketches), 1), dtype=np.int32)
-    tune_faiss()
     nearest: Ints = faiss.knn(unit_rows(sketches), centroids, count, faiss.METRIC_INNER_PRODUCT)[1]
     return nearest
 
 
 def _k_means(points: Floats, count: int) -> Floats:
-    tune_faiss()
     k_means = faiss.Kmeans(
         points.shape[1], count, niter=8, spherical=True, seed=0, min_points_per_centroid=1
     )

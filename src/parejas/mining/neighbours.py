@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-lazy import faiss
 
 from parejas.arrays import (
     Columns,
@@ -23,8 +22,8 @@ from parejas.arrays import (
     run_starts,
     stacked,
 )
-from parejas.mining.cells import tune_faiss
 from parejas.mining.restrictions import Restrictions
+lazy from parejas.mining.tuned import faiss
 
 # Together these bound the results in memory, even where everything is similar to everything.
 MEMBERS_AT_ONCE = 1024
@@ -105,7 +104,6 @@ def search(
 
     Every table has sketches and places. A member without `sides` is passed over.
     """
-    tune_faiss()
     best = Best(queries["skeleton"], reach)
     # FAISS takes one bar for all queries. An extra dimension subtracts each query's own.
     vectors = _with_extra(queries["vector"], 0)

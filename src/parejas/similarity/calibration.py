@@ -11,7 +11,7 @@ from parejas.errors import InputError
 from parejas.similarity.conflicts.detection import CONFLICTS
 from parejas.similarity.features import MEANING
 from parejas.similarity.judge import JUDGE_CONFLICTS, JUDGE_DISTANCES
-from parejas.similarity.models import Export, ensure_export
+from parejas.similarity.models import Export, ensure_export, portable
 from parejas.similarity.wording import WORDING
 
 # A conflict pulls a score towards this one: "something important differs".
@@ -35,8 +35,8 @@ class Member(Data):
 
     @classmethod
     def of(cls, model: str, export: Export) -> Self:
-        rounded = (np.round(values, 5).tolist() for values in (export.fingerprint, export.spread))
-        return cls(model=model, **dict(zip(("fingerprint", "spread"), rounded, strict=True)))
+        start, spread = (np.round(own, 5).tolist() for own in (export.fingerprint, export.spread))
+        return cls(model=portable(model), fingerprint=start, spread=spread)
 
     def is_model_of(self, export: Export) -> bool:
         same_size = len(export.fingerprint) == len(self.fingerprint)
