@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import parejas
-from parejas.mining.forecast import forecasts
+from parejas.mining.forecast import after_conflicts, forecasts
 from parejas.mining.promise import clues
 from parejas.similarity.scorer import index_pairs
 from parejas.similarity.sketch import shipped_table
@@ -34,3 +34,10 @@ def test_it_depends_on_the_two_sentences_alone():
     others = [(" ".join(FIRE) * 9, "🙂"), *(pair[::-1] for pair in PAIRS)]
     assert np.isfinite(together := forecast(others)).all()
     assert together[1:] == pytest.approx(alone, abs=1e-4)
+
+
+def test_a_sure_conflict_lowers_it_and_nothing_else_does():
+    texts = [f"El incendio {what} viviendas." for what in ("quemó 40", "quemó 90", "arrasó 40")]
+    changed, reworded = after_conflicts(texts, np.array([[0, 1], [0, 2]]), np.array([3.0, 3.0]))
+    assert (changed, reworded) == pytest.approx((2.7, 3))
+    assert after_conflicts([texts[0], "🙂"], np.array([[0, 1]]), np.array([1.0])) == [1]

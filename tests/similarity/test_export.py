@@ -65,7 +65,7 @@ def test_the_default_model_runs_close_to_fp32(export):
     assert len(export.revision) == 40
 
 
-def test_convolutions_compute_what_the_products_do():
+def test_convolutions_compute_what_a_layer_of_a_transformer_does():
     lots, states = np.random.default_rng(0), (tokens := ops.parameter([-1, -1, 32], np.float32))
     for rows, columns in ((48, 32), (32, 48)):
         low, high = np.float32(-4), np.float32(127 / 32)  # Zero is a level, as NNCF makes it.
@@ -74,11 +74,16 @@ def test_convolutions_compute_what_the_products_do():
         states = ops.fake_quantize(states, low, high, low, high, 256)
         states = ops.matmul(states, weights, False, True)
         states = ops.gelu(ops.add(states, lots.random((1, 1, rows), np.float32)), "erf")
-    plain = ov.Model([ops.add(states, tokens)], [tokens])
+    states = ops.mvn(ops.add(states, tokens), [-1], True, 1e-5, "INSIDE_SQRT")
+    heads = ops.transpose(ops.reshape(states, [0, 0, 4, 8], True), [0, 2, 1, 3])
+    mask = ops.parameter([-1, 1, 1, -1], bool)
+    attended = ops.scaled_dot_product_attention(heads, heads, heads, mask, np.float32(0.1))
+    attended = ops.transpose(ops.reshape(attended, [0, 0, 0, 8], True), [0, 2, 1, 3])
+    plain = ov.Model([ops.reshape(attended, [0, 0, -1], True)], [tokens, mask])
     convolved = with_convolutions(plain)
     kinds = [node.get_type_name() for node in convolved.get_ops()]
-    assert (kinds.count("Convolution"), kinds.count("MatMul")) == (2, 0)
-    given = lots.standard_normal((3, 7, 32), np.float32)
+    assert (kinds.count("Convolution"), kinds.count("Transpose"), kinds.count("MVN")) == (3, 3, 0)
+    given = lots.standard_normal((3, 7, 32), np.float32), lots.random((3, 1, 1, 7)) < 0.7
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
     one, two = (ov.compile_model(own, "CPU", settings)(given)[0] for own in (plain, convolved))
     assert two == pytest.approx(one, abs=0.03)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 
 from dask.system import CPU_COUNT
 from distributed import Client, Security
@@ -12,6 +13,7 @@ from distributed.system import MEMORY_LIMIT
 
 from parejas import child
 from parejas.cluster.running import Cluster
+from parejas.cluster.serving import TOKENIZER_FOLDER
 from parejas.similarity.cards import card_memories
 
 WORKER_MEMORY = 2 << 30
@@ -55,8 +57,9 @@ def _client(host: child.Child, cleanup: ExitStack) -> Client:
 
 
 @contextmanager
-def local_cluster(workers: int, threads: int = 1) -> Iterator[Cluster]:
-    environment = os.environ | ONE_THREAD | HASH_SEED
+def local_cluster(workers: int, threads: int = 1, export: Path | None = None) -> Iterator[Cluster]:
+    """The workers share the tokenizer in the folder `export`."""
+    environment = os.environ | ONE_THREAD | HASH_SEED | {TOKENIZER_FOLDER: str(export or "")}
     with (
         child.running(
             "Starting Dask", "parejas.cluster.serving", str(workers), env=environment

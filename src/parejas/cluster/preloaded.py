@@ -4,6 +4,8 @@ Nothing here may start a thread, run FAISS or a network, or open a GPU: those br
 """
 
 import gc
+import os
+from pathlib import Path
 
 from parejas.loading import uncollected, warm_arrow
 
@@ -15,7 +17,11 @@ with uncollected():
     import parejas.cluster.running
     import parejas.stages.compact
     import parejas.stages.report
+    from parejas.cluster.serving import TOKENIZER_FOLDER
+    from parejas.similarity.network import load_tokenizer
 
     parejas.version.build()
     warm_arrow()
+    if folder := os.environ.get(TOKENIZER_FOLDER):  # The default one takes 340 MB.
+        load_tokenizer(Path(folder))
     gc.freeze()  # A worker's collections would go through all this, and copy its pages.

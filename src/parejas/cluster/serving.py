@@ -15,6 +15,7 @@ from parejas import child
 from parejas.loading import uncollected
 
 PRELOADED = ["parejas.cluster.preloaded"]
+TOKENIZER_FOLDER = "PAREJAS_PRELOADED_TOKENIZER"  # A fork server takes no arguments.
 SETTINGS: dict[str, object] = {
     # Trimming the heap after every free makes NumPy fault its temporaries in again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,

@@ -67,11 +67,12 @@ def services(
                 connect = running.enter_context(starting_server())
                 models = {export.digest for scorer in scorers for export in scorer.exports}
                 workers, threads = worker_layout(where.workers, len(models))
+                export = next((own.folder for own in scorers[0].encoders), None)
                 silence.enter_context(quiet())  # Dask has loaded by now, and set its logs up.
                 cluster = running.enter_context(
                     remote_cluster(where.client or str(where.scheduler), where.worker_wait, say)
                     if where.remote
-                    else local_cluster(workers, threads)
+                    else local_cluster(workers, threads, export)
                 )
                 importlib.import_module(flow)
                 warm_arrow()

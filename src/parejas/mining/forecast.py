@@ -5,19 +5,25 @@ and with its neighbours, and a tiny network sums those up. It aims high: nine sc
 below it, since a pair that it underrates is lost.
 """
 
+import struct
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from parejas.arrays import Floats, Ints
+from parejas.similarity.calibration import CONFLICTED
+from parejas.similarity.conflicts.detection import SURE, find_conflicts
+from parejas.similarity.conflicts.tokens import tokens
 from parejas.similarity.sketch import shipped_table
-from parejas.similarity.words import WEIGHTS, folded_words, shipped_idf, shipped_names
+from parejas.similarity.words import WEIGHTS, folded_words, remembered, shipped_idf, shipped_names
 
 WEIGHTS_FILE = WEIGHTS / "forecast.npz"
 MAX_WORDS = 64
 BLOCK = 64  # Few enough pairs to stay in the processor's cache.
+CONFLICT = 0.3  # What a sure one takes from a score near 3, of its part over `CONFLICTED`.
 SIGNS = ("match", "match in a run", "match before", "match after", "rarity", "name", "number")
 
 
@@ -29,14 +35,24 @@ def forecasts(sentences: Sequence[str], pairs: Ints, clues: Floats) -> Floats:
     return scores
 
 
+def after_conflicts(sentences: Sequence[str], pairs: Ints, scores: Floats) -> Floats:
+    """Lower forecasts for the pairs that have a sure conflict. It takes a millisecond for each."""
+    sure = np.zeros(len(pairs))
+    for row, pair in enumerate(pairs.tolist()):
+        one, two = sorted(sentences[position] for position in pair)
+        unrelated = np.zeros((len(tokens(one)), len(tokens(two))))
+        sure[row] = max(find_conflicts(one, two, unrelated, 1)[: len(SURE)])
+    return scores - CONFLICT * sure * np.maximum(0, scores - CONFLICTED)
+
+
 def word_signs(sentences: Sequence[str], pairs: Ints) -> Iterator[tuple[Ints, Floats, Floats]]:
     """Rows of `pairs`. By side, pair and word: the values of `SIGNS`, and a share of the IDF."""
+    words = [folded_words(sentence)[:MAX_WORDS] for sentence in sentences]
+    lengths = np.array(list(map(len, words)), dtype=int)
     facts = np.zeros((len(sentences), MAX_WORDS, 4), dtype=np.float32)
-    lengths = np.ones(len(sentences), dtype=int)
-    for row, sentence in enumerate(sentences):
-        if words := folded_words(sentence)[:MAX_WORDS]:
-            facts[row, : len(words)], lengths[row] = list(map(_facts, words)), len(words)
-    vectors, longest = shipped_table().vectors, lengths[pairs].max(axis=1)
+    packed = b"".join(map(_facts, chain.from_iterable(words)))
+    facts[np.arange(MAX_WORDS) < lengths[:, None]] = np.frombuffer(packed, "f").reshape(-1, 4)
+    vectors, longest = shipped_table().vectors, lengths[pairs].max(axis=1).clip(1)
     order = np.argsort(longest, kind="stable")
     for rows in np.array_split(order, range(BLOCK, len(order), BLOCK)) if len(order) else ():
         own = facts[pairs[rows].T, : longest[rows[-1]]]
@@ -54,11 +70,11 @@ def word_signs(sentences: Sequence[str], pairs: Ints) -> Iterator[tuple[Ints, Fl
         yield rows, signs, own[..., 1] / own[..., 1].sum(axis=2, keepdims=True).clip(1e-9)
 
 
-@lru_cache(maxsize=200_000)
-def _facts(word: str) -> tuple[float, ...]:
+@remembered
+def _facts(word: str) -> bytes:
     """Its row in the table of vectors, its IDF, and whether it is a name or a number."""
     idf, name = shipped_idf(), word in shipped_names() or word not in shipped_idf()
-    return shipped_table().row(word), idf[word] / 8, name, word[0].isdigit()
+    return struct.pack("4f", shipped_table().row(word), idf[word] / 8, name, word[0].isdigit())
 
 
 def network(weights: Mapping[str, Any], signs: Any, shares: Any, clues: Any, arrays: Any) -> Any:

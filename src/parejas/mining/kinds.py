@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 from parejas.arrays import Flags, Ints
 from parejas.ids import text_id
-from parejas.similarity.words import MONTHS, WEEKDAYS, WORD, fold
+from parejas.similarity.words import MONTHS, WEEKDAYS, WORD, fold, remembered
 
 KINDS = ("paraphrase", "copy", "template", "contains")
 PARAPHRASE, COPY, TEMPLATE, CONTAINS = range(4)
@@ -48,7 +49,7 @@ def wording(sentence: str) -> Wording:
     return Wording(list(map(fold, words)), list(filter(None, map(_unless_slot, words))))
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def _unless_slot(word: str) -> str:
     folded = fold(word)
     return "" if word[0].isupper() or word[0].isdigit() or folded in _CALENDAR else folded
@@ -58,11 +59,12 @@ def signatures(wordings: Sequence[Wording]) -> Ints:
     """Each sentence's set of words, as a row of bits."""
     bits = np.zeros((len(wordings), 64 * SIGNATURE_WORDS), dtype=bool)
     rows = np.repeat(np.arange(len(wordings)), [len(own.words) for own in wordings])
-    bits[rows, [_bit(word) for own in wordings for word in own.words]] = True
+    words = chain.from_iterable(own.words for own in wordings)
+    bits[rows, np.fromiter(map(_bit, words), int, len(rows))] = True
     return np.packbits(bits, axis=1).view(np.uint64)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def _bit(word: str) -> int:
     return text_id(word) % (64 * SIGNATURE_WORDS)
 

@@ -21,9 +21,11 @@ def word_states(sentence: str, encoded: Encoded) -> Ints:
     last = len(encoded.ends) - 1
     first = np.minimum(np.searchsorted(encoded.ends, spans[:, 0], side="right"), last)
     final = np.minimum(np.searchsorted(encoded.ends, spans[:, 1]), last)
-    totals = np.zeros((last + 2, encoded.states.shape[1]), dtype=np.float32)
-    np.cumsum(encoded.states, axis=0, out=totals[1:])
-    return to_int8(totals[final + 1] - totals[first])
+    sums, longer = encoded.states[first], np.arange(len(first))
+    for step in range(1, int((final - first).max()) + 1):
+        longer = longer[first[longer] + step <= final[longer]]
+        sums[longer] += encoded.states[first[longer] + step]
+    return to_int8(sums)
 
 
 def unmatched(cosines: Floats, weights1: Floats, weights2: Floats) -> tuple[float, float]:

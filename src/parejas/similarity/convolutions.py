@@ -74,6 +74,9 @@ def _elementwise(node: ov.Node, pictures: Pictures) -> ov.Node | None:
             own.append(pictures.of(given))
         else:
             return None
+    if _is(node, "Add") and not any(_is(given, "Constant") for given in inputs):
+        # This changes no value. A sum that is fused into a convolution costs two more copies.
+        own[0] = ops.maximum(own[0], np.finfo(np.float32).min)
     return NodeFactory("opset13").create(node.get_type_name(), own, node.get_attributes())
 
 

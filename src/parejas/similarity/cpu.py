@@ -8,7 +8,7 @@ lazy import openvino as ov
 from parejas.arrays import Flags, Floats, Ints
 from parejas.similarity.models import EMBEDDINGS_FILE, NETWORK_FILE, Export
 
-BATCH_TOKENS = 512
+BATCH_TOKENS = 1024
 
 
 def runtime_settings(threads: int) -> dict[str, object]:

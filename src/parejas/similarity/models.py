@@ -15,7 +15,7 @@ from parejas.cache import cache_folder
 from parejas.errors import InputError
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EXPORT_VERSION = 2
+EXPORT_VERSION = 3
 NETWORK_FILE = "network.blob"
 EMBEDDINGS_FILE = "embeddings.npy"
 TOKENIZER_FILE = "tokenizer.json"

@@ -3,7 +3,8 @@
 import json
 import re
 import unicodedata
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -16,9 +17,26 @@ MONTHS = (
     *("julio", "agosto", "septiembre", "octubre", "noviembre", "diciembre"),
 )
 _ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")
+REMEMBERED = 200_000
 
 
-@lru_cache(maxsize=200_000)
+class _Answers[Answer](dict[str, Answer]):
+    def __init__(self, function: Callable[[str], Answer]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> Answer:
+        if len(self) >= REMEMBERED:
+            self.clear()
+        answer = self[word] = self._function(word)
+        return answer
+
+
+def remembered[Answer](function: Callable[[str], Answer]) -> Callable[[str], Answer]:
+    """A cache for a function of one word. `lru_cache` relinks its entries on every hit."""
+    return _Answers(function).__getitem__
+
+
+@remembered
 def fold(word: str) -> str:
     """Lower case without accents, but with ñ, so that "Qué" is "que" and "año" is not "ano"."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", word.lower()))

@@ -10,7 +10,7 @@ from parejas.arrays import Columns, Flags, Floats, Ints, rank_in_run, rows_of, r
 from parejas.ids import pair_ids
 from parejas.mining import kinds as rules
 from parejas.mining import promise
-from parejas.mining.forecast import forecasts
+from parejas.mining.forecast import after_conflicts, forecasts
 from parejas.mining.kinds import COPY, KINDS, PARAPHRASE, TEMPLATE
 from parejas.mining.margins import margins
 from parejas.mining.promise import LEVELS, LEVELS_PER_POINT
@@ -25,6 +25,7 @@ TRIED_OF_TWO_TEMPLATES = 3
 # A larger corpus has ever more candidates this unpromising, and 1% of its twins among them. Telling
 # a kind is slow, so theirs waits until one is scored, and until then it is taken for a paraphrase.
 UNLIKELY, UNTOLD = 1100, -1
+NEAR_THE_MINIMUM = 0.2  # The default gate takes forecasts down to so far under it.
 _PLACED = ["story", "first_day", "last_day", "alone", "change"]
 
 
@@ -116,6 +117,8 @@ def _final_levels(task: Task, corpus: Context, pairs: Columns, min_score: float)
     ids, positions = sentences_of(own)
     texts = task.shards.look_up(corpus.sentences, ids, ["text"])["text"].tolist()
     scores = forecasts(texts, positions, own["clues"])
+    passing = scores - own["margin"] >= min_score - NEAR_THE_MINIMUM
+    scores[passing] = after_conflicts(texts, positions[passing], scores[passing])
     levels[likely] = promise.forecast_levels(scores - own["margin"])
     final: Ints = np.minimum(levels, LEVELS - 1).astype(np.int16)
     return final

@@ -27,7 +27,9 @@ from parejas.store.manifest import Segment
 from parejas.store.shards import Range, id_ranges
 
 SMALL_CORPUS = 1000  # The model takes a few seconds for this many sentences.
-USUAL_CORPUS = 100_000
+# By the log of the sentences. Chance neighbours multiply with them, and the gate would refuse those.
+# Of the pairs that real news gives, 99% have a cosine over 0.48, and the floor ends at 0.46.
+FLOOR_RISE = {4: 1.0, 5: 1.15, 7: 1.28}
 ANY_COSINE = -1.01
 # A task reads every cell that its queries probe, so more queries make that cheaper for each.
 FEW_QUERIES, MANY_QUERIES, USUAL_TASKS = 3000, 50_000, 12
@@ -52,9 +54,7 @@ def reach_for(settings: Settings, sentences: int) -> Reach:
         return Reach(count=50, skeletons=0, min_cosine=ANY_COSINE)
     # About 1 in 500 pairs at the minimum score or over has sketches further apart than this.
     floor = 0.12 * min(settings.min_score, 3)
-    # Chance neighbours multiply with the corpus, and this keeps their number for each sentence.
-    # Of the pairs that real news gives, 99% are above 0.52.
-    floor *= 1 + 0.14 * math.log10(min(max(sentences / USUAL_CORPUS, 1), 100))
+    floor *= float(np.interp(math.log10(max(sentences, 1)), [*FLOOR_RISE], [*FLOOR_RISE.values()]))
     return Reach(32, 32, ANY_COSINE if sentences <= SMALL_CORPUS else floor)
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from parejas.similarity.conflicts.tokens import FUNCTION_WORDS, Token, tokens
-from parejas.similarity.words import word_set
+from parejas.similarity.words import remembered, word_set
 
 NEGATORS = word_set("no nunca jamas nadie nada ningun ninguno ninguna tampoco ni sin")
 # "No solo" and "sin embargo" deny nothing.
@@ -121,9 +121,16 @@ def _negates(token: Token) -> bool:
     )
 
 
-@lru_cache(maxsize=50_000)
+@remembered
 def _poles(word: str) -> list[tuple[int, int]]:
+    if not _any_opposite().fullmatch(word):
+        return []
     return [pole for pole, pattern in _opposites().items() if pattern.fullmatch(word)]
+
+
+@cache
+def _any_opposite() -> re.Pattern[str]:
+    return re.compile("|".join(pattern.pattern for pattern in _opposites().values()))
 
 
 @cache

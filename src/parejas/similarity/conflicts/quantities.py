@@ -41,6 +41,11 @@ _MEASURES = [
     {"dia": 1, "hora": 1 / 24, "minuto": 1 / 1440, "semana": 7, "me": 30.4, "mes": 30.4}
     | {"año": 365, "decada": 3650, "siglo": 36500},
 ]
+_CALENDAR = {
+    word: (kind, {float(number)})
+    for kind, words in {"month": MONTHS, "weekday": WEEKDAYS}.items()
+    for number, word in enumerate(words)
+}
 _ONE = "solamenteuno"  # The article, hidden from the library.
 
 
@@ -114,9 +119,8 @@ def quantities(sentence: str) -> list[Quantity]:
         kind, readings = "number", _readings(piece)
         while readings and (times := _MULTIPLIERS.get(pieces[position])):
             readings, position = {round(value * times, 3) for value in readings}, position + 1
-        for name, calendar in {"month": MONTHS, "weekday": WEEKDAYS}.items():
-            if fold(piece) in calendar:
-                kind, readings = name, {float(calendar.index(fold(piece)))}
+        if date := _CALENDAR.get(fold(piece)):
+            kind, readings = date
         if readings:
             unit = _unit(pieces[position : position + 3])
             found.append(Quantity(kind, frozenset(readings), before, unit, piece == _ONE))
@@ -127,9 +131,9 @@ def _readings(piece: str) -> set[float]:
     """Spain and the Americas use the point and the comma in opposite ways."""
     if piece == _ONE:
         return {1.0}
-    groups = re.findall(r"\d+", piece)
-    if not groups or len(piece) > MAX_DIGITS:
+    if not piece[:1].isdecimal() or len(piece) > MAX_DIGITS:
         return set()
+    groups = re.findall(r"\d+", piece)
     if ":" in piece:  # A time, on either clock.
         return {int(groups[0]) % hours + int(groups[1]) / 60 for hours in (12, 24)}
     readings = {float(f"{''.join(groups[:-1])}.{groups[-1]}")} if len(groups) > 1 else set()

@@ -31,15 +31,13 @@ class Token(NamedTuple):
 @lru_cache(maxsize=4096)
 def tokens(sentence: str) -> list[Token]:
     """One for each word that the encoder's alignment has a row for."""
-    matches = list(WORD.finditer(sentence))
-    words = ["", *(fold(match.group()) for match in matches), ""]
-    found, end = [], 0
-    for i, match in enumerate(matches):
-        text, word, gap = match.group(), words[i + 1], set(sentence[end : match.start()])
-        capital = text[0].isupper()
-        if capital and (i == 0 or gap & _OPENINGS):
+    texts, gaps = WORD.findall(sentence), WORD.split(sentence)
+    words = ["", *map(fold, texts), ""]
+    found = []
+    for i, text in enumerate(texts):
+        word, capital = words[i + 1], text[0].isupper()
+        if capital and (i == 0 or not _OPENINGS.isdisjoint(gaps[i])):
             capital = word in shipped_names() or word not in shipped_idf()
-        pause = i == 0 or bool(gap & _PAUSES)
+        pause = i == 0 or not _PAUSES.isdisjoint(gaps[i])
         found.append(Token(text, word, pause, capital, words[i], words[i + 2]))
-        end = match.end()
     return found
