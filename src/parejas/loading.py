@@ -1,6 +1,7 @@
 """Imports large libraries faster."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +18,11 @@ def uncollected() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+def shut_out_pandas() -> None:
+    """For a process of our own. Dask and Arrow would load it for nothing, where it is installed."""
+    sys.modules["pandas"] = None  # type: ignore[assignment]
 
 
 def warm_arrow() -> None:

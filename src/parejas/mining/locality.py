@@ -34,9 +34,11 @@ def share_out(pairs: Ints, lengths: Ints, workers: int) -> list[Ints]:
     whole = costs(np.empty(0, dtype=int))
 
     def plan(tasks: int) -> tuple[float, Ints]:
-        spent = whole
+        spent, ends = whole, np.arange(1, tasks) / tasks
+        if tasks >= 2 * workers:  # Ever smaller tasks, so that no worker waits long for the last.
+            ends = 1 - (1 - ends) ** 2
         for _ in range(3):  # Moving a cut changes which sentences two tasks both need.
-            cuts = np.unique(np.searchsorted(spent, spent[-1] * np.arange(1, tasks) / tasks))
+            cuts = np.unique(np.searchsorted(spent, spent[-1] * ends))
             cuts = cuts[cuts > 0]
             spent = costs(cuts)
         longest = np.diff([0, *spent[cuts - 1], spent[-1]]).max()

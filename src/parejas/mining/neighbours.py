@@ -121,7 +121,7 @@ def search(
                 index.add(_with_extra(table["vector"][start:stop][:MEMBERS_AT_ONCE], -1))
                 for done in range(0, len(interested), QUERIES_AT_ONCE):
                     asking = interested[done : done + QUERIES_AT_ONCE]
-                    asked = vectors[asking]
+                    asked = vectors.take(asking, axis=0)
                     asked[:, -1] = best.bars(asking)
                     limits, margins, positions = index.range_search(asked, 0)
                     counts = (limits[1:] - limits[:-1]).astype(np.int64)

@@ -25,7 +25,7 @@ TRIED_OF_TWO_TEMPLATES = 3
 # A larger corpus has ever more candidates this unpromising, and 1% of its twins among them. Telling
 # a kind is slow, so theirs waits until one is scored, and until then it is taken for a paraphrase.
 UNLIKELY, UNTOLD = 1100, -1
-NEAR_THE_MINIMUM = 0.2  # The default gate takes forecasts down to so far under it.
+NEAR_THE_MINIMUM = 0.2  # Only there can a conflict change what the default gate does.
 _PLACED = ["story", "first_day", "last_day", "alone", "change"]
 
 
@@ -117,8 +117,8 @@ def _final_levels(task: Task, corpus: Context, pairs: Columns, min_score: float)
     ids, positions = sentences_of(own)
     texts = task.shards.look_up(corpus.sentences, ids, ["text"])["text"].tolist()
     scores = forecasts(texts, positions, own["clues"])
-    passing = scores - own["margin"] >= min_score - NEAR_THE_MINIMUM
-    scores[passing] = after_conflicts(texts, positions[passing], scores[passing])
+    near = np.abs(scores - own["margin"] - min_score) <= NEAR_THE_MINIMUM
+    scores[near] = after_conflicts(texts, positions[near], scores[near])
     levels[likely] = promise.forecast_levels(scores - own["margin"])
     final: Ints = np.minimum(levels, LEVELS - 1).astype(np.int16)
     return final
