@@ -7,7 +7,8 @@ from benchmarks import accuracy, recall, sketch, speed
 from benchmarks.reference import two_days
 
 if __name__ == "__main__":
-    speed.main([])
+    speed.main(speed.LARGE)
     sketch.main([])
     recall.main(two_days())
     accuracy.main()
+    speed.main([name for name in speed.CORPORA if name not in speed.LARGE])

@@ -16,7 +16,7 @@ from parejas.similarity import export
 from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 
-WARM_UP = 300
+WARM_UP = 64
 SEMHASH_MODEL = "minishlab/potion-multilingual-128M"  # Its default knows only English.
 
 
@@ -43,13 +43,13 @@ def _encoding(plain: bool, sample: list[str]) -> tuple[float, Floats]:
     if plain:
         _export_plainly()
     encoder = load_encoder(ensure_export(DEFAULT_MODEL), threads=1)
-    encoder.vectors(sample[: WARM_UP // CPU_COUNT])
+    encoder.vectors(sample)  # It builds a kernel for each shape, and keeps no result.
     return timed(lambda: encoder.vectors(sample))
 
 
 def int8_encoding(sample: list[str], plain: bool) -> tuple[float, Floats]:
     """One single-threaded process for each core is the encoder's fastest arrangement."""
-    shares = [sample[core::CPU_COUNT] for core in range(CPU_COUNT)]
+    shares = [own.tolist() for own in np.array_split(np.array(sample, object), CPU_COUNT)]
     seconds, vectors = zip(*in_processes(_encoding, [plain] * CPU_COUNT, shares), strict=True)
     return float(np.mean(seconds)), np.concatenate(vectors)
 
@@ -72,7 +72,7 @@ def paraphrase_mining(sample: list[str], count: int) -> tuple[float, float]:
     from sentence_transformers import SentenceTransformer, util
 
     model = SentenceTransformer(DEFAULT_MODEL, device="cpu")
-    model.encode(sample[:WARM_UP])
+    model.encode(sample[:: len(sample) // WARM_UP])
     encoding, vectors = timed(lambda: model.encode(sample))
     embeddings = torch.from_numpy(_full_size(vectors, count))
     return encoding, timed(lambda: util.paraphrase_mining_embeddings(embeddings))[0]

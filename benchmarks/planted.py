@@ -57,9 +57,8 @@ def plant(folder: Path, pairs: list[tuple[str, str]], outlets: list[str]) -> tup
     )
 
 
-def written(run: Run, wanted: set[frozenset[str]]) -> str:
-    found = {frozenset((pair["sentence1"], pair["sentence2"])) for pair in run.pairs}
-    return f"{len(wanted & found) / len(wanted):.3f}"
+def written(run: Run, wanted: set[frozenset[str]]) -> set[frozenset[str]]:
+    return wanted & {frozenset((pair["sentence1"], pair["sentence2"])) for pair in run.pairs}
 
 
 def main() -> None:
@@ -74,7 +73,8 @@ def main() -> None:
             "News against Wikipedia": [news, one, "--against", some_wikipedia(Path(folder)), two],
         }.items():
             with mined(*arguments) as run:
-                show(f"{name} ({run.seconds:.0f} s)", written(run, wanted))
+                share = len(written(run, wanted)) / len(wanted)
+                show(f"{name} ({run.seconds:.0f} s)", f"{share:.3f}")
 
 
 if __name__ == "__main__":

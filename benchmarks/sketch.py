@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import peers, planted
-from benchmarks.harness import mined_with, show
-from benchmarks.speed import CORPORA
+from benchmarks.harness import mined, mined_with, show
+from benchmarks.speed import CORPORA, LARGE
 from parejas.ids import text_id
 from parejas.store import tables
 
@@ -22,12 +22,19 @@ STAGES = ("sketch", "index", "find neighbours")
 def main(names: list[str]) -> None:
     wanted = planted.reworded(pairs := planted.held_out_pairs())
     ids = [tuple(sorted(map(text_id, pair))) for pair in wanted]
-    for name in names or ["spain-2023", "joined"]:
+    with tempfile.TemporaryDirectory() as folder:
+        # Among other sentences, it could only write fewer of them.
+        with mined(*planted.plant(Path(folder), pairs, ["one", "two"]), "--exhaustive") as run:
+            possible = planted.written(run, wanted)
+    show("Planted pairs that --exhaustive writes, when they are alone", str(len(possible)))
+    for name in names or LARGE:
         with tempfile.TemporaryDirectory() as folder:
             sides = planted.plant(Path(folder), pairs, ["one", "two"])
             with mined_with(tables.NEIGHBOURS, *CORPORA[name], *sides) as (run, neighbours):
                 ours, sentences = sum(map(run.report["seconds"].get, STAGES)), run.sentences()
-                show(f"{name}: planted pairs that are written", planted.written(run, wanted))
+                found = planted.written(run, wanted)
+        shares = f"{len(found & possible) / len(possible):.3f}, {len(found) / len(wanted):.3f}"
+        show(f"{name}: {len(found)} written; the share of those, and of all", shares)
         met = sum(pair in neighbours for pair in ids) / len(ids)
         [(seconds, theirs)] = peers.in_processes(
             peers.semhash, [sentences], [[*map(tuple, wanted)]]

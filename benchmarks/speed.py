@@ -7,20 +7,28 @@ Its search is timed at full size. Ours runs before and after the peers, because 
 speed drifts.
 """
 
-import random
 import sys
 
 from benchmarks import peers
 from benchmarks.harness import NEWS, SPAIN, WIKIPEDIA, Run, mined, show
 from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 
+LARGE = ["spain-2023", "joined"]
 CORPORA = {
     "spain-2023": [SPAIN],
     "joined": NEWS,
     **{path.name.split(".")[0]: [path] for path in NEWS},
     "wikipedia": [WIKIPEDIA],
 }
-SAMPLE = 2000
+BLOCK, FEW_BLOCKS, MANY_BLOCKS = 32, 16, 64
+
+
+def sample_of(sentences: list[str]) -> list[str]:
+    """Blocks from all along the order of length, so that batches are as even as in a whole run."""
+    ordered = sorted(sentences, key=len)
+    blocks = min(max(len(ordered) // 1500, FEW_BLOCKS), MANY_BLOCKS)
+    starts = (int((number + 0.5) * len(ordered) / blocks) - BLOCK // 2 for number in range(blocks))
+    return [sentence for start in starts for sentence in ordered[start : start + BLOCK]]
 
 
 def profile(run: Run) -> None:
@@ -39,8 +47,8 @@ def compare(name: str) -> None:
         sentences = before.sentences()
         print(f"{name}: {(count := len(sentences)):,} sentences")
         profile(before)
-    sample = random.Random(0).sample(sentences, min(count, SAMPLE))
-    scale = count / len(sample)
+    sample = sample_of(sentences)
+    scale = sum(map(len, sentences)) / sum(map(len, sample))
     plain, vectors = peers.int8_encoding(sample, plain=True)
     [search] = peers.in_processes(peers.faiss_search, [vectors], [count])
     times = {
