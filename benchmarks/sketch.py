@@ -23,8 +23,8 @@ def main(names: list[str]) -> None:
     wanted = planted.reworded(pairs := planted.held_out_pairs())
     ids = [tuple(sorted(map(text_id, pair))) for pair in wanted]
     with tempfile.TemporaryDirectory() as folder:
-        # Among other sentences, it could only write fewer of them.
-        with mined(*planted.plant(Path(folder), pairs, ["one", "two"]), "--exhaustive") as run:
+        sides = planted.plant(Path(folder), pairs, ["one", "two"])
+        with mined(*sides, "--exhaustive") as run:  # Among others, it would write no more of them.
             possible = planted.written(run, wanted)
     show("Planted pairs that --exhaustive writes, when they are alone", str(len(possible)))
     for name in names or LARGE:

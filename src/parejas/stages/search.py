@@ -27,7 +27,7 @@ from parejas.store.manifest import Segment
 from parejas.store.shards import Range, id_ranges
 
 SMALL_CORPUS = 1000  # The model takes a few seconds for this many sentences.
-# By the log of the sentences. Chance neighbours multiply with them, and the gate would refuse those.
+# By the log of the sentences. Chance neighbours multiply with them, only for the gate to refuse.
 # Of the pairs that real news gives, 99% have a cosine over 0.48, and the floor ends at 0.46.
 FLOOR_RISE = {4: 1.0, 5: 1.15, 7: 1.28}
 ANY_COSINE = -1.01
