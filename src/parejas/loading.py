@@ -1,7 +1,6 @@
 """Imports large libraries faster."""
 
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,20 +17,6 @@ def uncollected() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
-
-
-class _NoPandas:
-    """A None in `sys.modules` would be simpler, but Arrow takes that for the module."""
-
-    @staticmethod
-    def find_spec(name: str, *_: object, **__: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
-def shut_out_pandas() -> None:
-    """For a process of our own. Dask and Arrow would load it for nothing, where it is installed."""
-    sys.meta_path.insert(0, _NoPandas())
 
 
 def warm_arrow() -> None:

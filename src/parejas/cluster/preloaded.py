@@ -7,9 +7,8 @@ import gc
 import os
 from pathlib import Path
 
-from parejas.loading import shut_out_pandas, uncollected
+from parejas.loading import uncollected, warm_arrow
 
-shut_out_pandas()
 with uncollected():
     import faiss  # noqa: F401
     import openvino  # noqa: F401
@@ -22,6 +21,7 @@ with uncollected():
     from parejas.similarity.network import load_tokenizer
 
     parejas.version.build()
+    warm_arrow()
     if folder := os.environ.get(TOKENIZER_FOLDER):  # The default one takes 340 MB.
         load_tokenizer(Path(folder))
     gc.freeze()  # A worker's collections would go through all this, and copy its pages.

@@ -12,7 +12,7 @@ from multiprocessing import forkserver, util
 from pathlib import Path
 
 from parejas import child
-from parejas.loading import shut_out_pandas, uncollected
+from parejas.loading import uncollected
 
 PRELOADED = ["parejas.cluster.preloaded"]
 TOKENIZER_FOLDER = "PAREJAS_PRELOADED_TOKENIZER"  # A fork server takes no arguments.
@@ -41,7 +41,7 @@ def serve(workers: int) -> None:
         if (method := multiprocessing.get_start_method()) == "forkserver":
             forkserver.set_forkserver_preload(PRELOADED)
             forkserver.ensure_running()
-        shut_out_pandas()
+        sys.modules["pandas"] = None  # type: ignore[assignment]  # Dask would load it for nothing.
         with uncollected():
             import dask
             from distributed import LocalCluster, Security
