@@ -1,6 +1,6 @@
 """Each profile beside plain cosine and character n-grams, on sets that are for reporting only.
 
-    python -m benchmarks.accuracy
+    python -m benchmarks.accuracy [PROFILE]...
 
 Never choose a model or a feature by these figures: `parejas fit` prints cross-validated ones.
 """
@@ -8,9 +8,10 @@ Never choose a model or a feature by these figures: `parejas fit` prints cross-v
 import itertools
 import json
 import subprocess
+import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -97,13 +98,13 @@ def figures(folder: Path, on_scale: bool) -> dict[str, str]:
     return column | {"The rubric's examples in order": "yes" if ordered else "no"}
 
 
-def main() -> None:
+def main(profiles: Sequence[str]) -> None:
     sets = inputs()
     table: dict[str, dict[str, str]] = defaultdict(dict)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         files = [write_pairs(folder / f"STS.input.{name}.txt", sets[name]) for name in sets]
-        options = [word for profile in PROFILES for word in ("--profile", profile)]
+        options = [word for profile in profiles for word in ("--profile", profile)]
         command = [PAREJAS, "score", *files, "--out", folder, *options]
         subprocess.run(command, check=True, capture_output=True)
         for system, similarity in BASELINES.items():
@@ -112,9 +113,9 @@ def main() -> None:
                 values = similarity([sentence for pair in pairs for sentence in pair])
                 scaled = 2 + 2 * np.clip(values, -1, 1)  # Only their correlation is reported.
                 np.savetxt(folder / system / f"STS.output.{name}.es.txt", scaled, "%.5f")
-        systems = [*PROFILES, *BASELINES]
+        systems = [*profiles, *BASELINES]
         for system in systems:
-            for row, figure in figures(folder / system, system in PROFILES).items():
+            for row, figure in figures(folder / system, system in profiles).items():
                 table[row][system] = figure
     print(f"| | {' | '.join(systems)} |\n|---|{'---|' * len(systems)}")
     for row, cells in table.items():
@@ -122,4 +123,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or PROFILES)

@@ -10,5 +10,5 @@ if __name__ == "__main__":
     speed.main(speed.LARGE)
     sketch.main([])
     recall.main(two_days())
-    accuracy.main()
+    accuracy.main(["fast"])
     speed.main([name for name in speed.CORPORA if name not in speed.LARGE])

@@ -55,11 +55,12 @@ def _linear_layer(node: ov.Node, pictures: Pictures) -> ov.Node | None:
         return None
     tokens, weights = _inputs(node)
     whole = _behind(weights, "Multiply", "Convert")
-    if not (whole and _is(whole, "Constant") and (_rank(tokens), _rank(weights)) == (3, 2)):
+    if not whole or (_rank(tokens), _rank(weights)) != (3, 2):
+        return None
+    if not (_is(whole, "Constant") and _is(scales := _inputs(weights)[1], "Constant")):
         return None
     kernel = ops.convert(ops.constant(whole.data[..., None, None]), np.float32)
-    scales = _inputs(weights)[1].data[..., None, None]
-    return _convolution(pictures.of(tokens), ops.multiply(kernel, scales))
+    return _convolution(pictures.of(tokens), ops.multiply(kernel, scales.data[..., None, None]))
 
 
 def _elementwise(node: ov.Node, pictures: Pictures) -> ov.Node | None:
@@ -150,8 +151,9 @@ def _behind(node: ov.Node, *kinds: str) -> ov.Node | None:
 
 
 def _rank(node: ov.Node) -> int:
-    """0 for a node with several outputs, which its name does not tell apart."""
-    return len(node.get_output_partial_shape(0)) if node.get_output_size() == 1 else 0
+    """0 if it varies, or if the node has several outputs, which its name does not tell apart."""
+    rank = node.get_output_partial_shape(0).rank
+    return int(rank.get_length()) if rank.is_static and node.get_output_size() == 1 else 0
 
 
 def _width(node: ov.Node) -> int:
