@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("on_server")
     "page",
     [
         *("scoring", "evaluation", "fitting", "corpora", "exporting", "increments", "clusters"),
-        *("labels", "lexical", "settings"),
+        *("mining", "labels", "lexical", "settings"),
     ],
 )
 def test_the_examples_of_a_page_run(tmp_path, page, request):

@@ -8,7 +8,8 @@ from parejas.arrays import Floats, Ints, groups_of, unit_rows
 lazy from parejas.mining.tuned import faiss
 
 EXACT_UP_TO = 8000  # Comparing all with all takes under a second.
-PROBES = 40
+PROBES = {500: 40, 900: 64}  # by the number of cells
+MANY_CELLS = 9000
 SAMPLE_PER_CELL = 64
 OVERSIZED = 4  # times the mean
 # K-means costs the square of the number of cells, so each region of the space trains its own.
@@ -31,7 +32,8 @@ def sample_share(cells: int, sentences: int) -> float:
 
 def probe_count(cells: int) -> int:
     """Among more cells, a close neighbour's is further down the list."""
-    return round(PROBES * math.sqrt(max(1, cells / 3500)))
+    usual = float(np.interp(cells, [*PROBES], [*PROBES.values()]))
+    return round(usual * math.sqrt(max(1, cells / MANY_CELLS)))
 
 
 def region_count(cells: int) -> int:
