@@ -104,9 +104,9 @@ def main(profiles: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         files = [write_pairs(folder / f"STS.input.{name}.txt", sets[name]) for name in sets]
-        options = [word for profile in profiles for word in ("--profile", profile)]
-        command = [PAREJAS, "score", *files, "--out", folder, *options]
-        subprocess.run(command, check=True, capture_output=True)
+        for profile in profiles:
+            command = [PAREJAS, "score", *files, "--out", folder / profile, "--profile", profile]
+            subprocess.run(command, check=True, capture_output=True)
         for system, similarity in BASELINES.items():
             (folder / system).mkdir()
             for name, pairs in sets.items():
