@@ -83,6 +83,7 @@ def test_convolutions_compute_what_a_layer_of_a_transformer_does():
     convolved = with_convolutions(plain)
     kinds = [node.get_type_name() for node in convolved.get_ops()]
     assert (kinds.count("Convolution"), kinds.count("Transpose"), kinds.count("MVN")) == (3, 3, 0)
+    assert kinds.count("MatMul") == 2  # Those of attention.
     given = lots.standard_normal((3, 7, 32), np.float32), lots.random((3, 1, 1, 7)) < 0.7
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
     one, two = (ov.compile_model(own, "CPU", settings)(given)[0] for own in (plain, convolved))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from parejas.arrays import Floats, Ints
-from parejas.similarity.calibration import CONFLICTED
+from parejas.similarity.calibration import pulled_down
 from parejas.similarity.conflicts.detection import SURE, find_conflicts
 from parejas.similarity.conflicts.tokens import tokens
 from parejas.similarity.sketch import shipped_table
@@ -23,7 +23,7 @@ from parejas.similarity.words import WEIGHTS, folded_words, remembered, shipped_
 WEIGHTS_FILE = WEIGHTS / "forecast.npz"
 MAX_WORDS = 64
 BLOCK = 64  # Few enough pairs to stay in the processor's cache.
-CONFLICT = 0.3  # What a sure one takes from a score near 3, of its part over `CONFLICTED`.
+CONFLICT = 0.3  # The usual strength of a sure one, in a pair that scores near 3.
 SIGNS = ("match", "match in a run", "match before", "match after", "rarity", "name", "number")
 
 
@@ -42,7 +42,7 @@ def after_conflicts(sentences: Sequence[str], pairs: Ints, scores: Floats) -> Fl
         one, two = sorted(sentences[position] for position in pair)
         unrelated = np.zeros((len(tokens(one)), len(tokens(two))))
         sure[row] = max(find_conflicts(one, two, unrelated, 1)[: len(SURE)])
-    return scores - CONFLICT * sure * np.maximum(0, scores - CONFLICTED)
+    return pulled_down(scores, CONFLICT * sure)
 
 
 def word_signs(sentences: Sequence[str], pairs: Ints) -> Iterator[tuple[Ints, Floats, Floats]]:

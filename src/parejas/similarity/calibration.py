@@ -92,8 +92,7 @@ class Calibration(Models):
         kept = np.ones(len(similarity))
         for name, weight in self.conflicts.items():
             kept *= 1 - weight * features[name]
-        scores: Floats = similarity - (1 - kept) * np.maximum(0, similarity - CONFLICTED)
-        return scores
+        return pulled_down(similarity, 1 - kept)
 
     def confidence_terms(self, features: Columns) -> Columns:
         """People agree most at the two ends of the scale."""
@@ -122,6 +121,11 @@ class Calibration(Models):
         stretch = {"cosine1": cosine, "better_side1": alignment, "worse_side1": alignment}
         distances = {name: w * float(stretch.get(name, 1)) for name, w in self.distances.items()}
         return self.model_copy(update={"distances": distances, "confidence": None})
+
+
+def pulled_down(scores: Floats, conflict: Floats) -> Floats:
+    """A conflict, from 0 to 1, takes that share of a score's part over `CONFLICTED`."""
+    return scores - conflict * np.maximum(0, scores - CONFLICTED)
 
 
 def _weighted_sum(weights: dict[str, float], columns: Columns) -> Floats:
