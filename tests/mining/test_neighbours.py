@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parejas.arrays import rows_of, unit_rows
-from parejas.mining import cells, neighbours
-from parejas.mining.neighbours import Reach, search
+from parejas.mining import cells, neighbours, rare_words
+from parejas.mining.neighbours import Reach
 from parejas.mining.restrictions import Restrictions
 
 
@@ -15,7 +15,13 @@ def table(vectors, **columns):
     plain = {"id": own, "document": own, "source_id": own, "skeleton": own << 20}
     given = {name: np.array(values, dtype=np.uint64) for name, values in columns.items()}
     one_cell = {"cell": np.zeros(len(own), int), "probes": np.zeros((len(own), 1), int)}
+    plain["rare_words"] = np.full((len(own), 1), -1)
     return plain | given | one_cell | {"vector": unit_rows(vectors), "sides": np.ones(len(own))}
+
+
+def search(queries, members, restrictions, reach):
+    rare = rare_words.still_rare((own["rare_words"] for own in members), 100)
+    return neighbours.search(queries, members, rare, restrictions, reach)
 
 
 def of(found, query):
@@ -81,6 +87,29 @@ def test_cells_in_several_files_find_what_an_exact_search_does():
         for f in (exact, search(rows, files, Restrictions(), reach))
     )
     assert len(wanted & got) / len(wanted) > 0.99
+
+
+@given(st.integers(0, 1000), st.integers(2, 150), st.integers(1, 10), st.integers(1, 3))
+def test_neighbours_are_in_probed_cells_or_share_a_word_that_few_have(seed, size, count, files):
+    random = np.random.default_rng(seed)
+    rows = table(random.normal(size=(size, 8)))
+    rows["cell"], rows["probes"] = (
+        np.sort(random.integers(9, size=size)),
+        np.c_[np.arange(size) % 9],
+    )
+    rows["rare_words"] = words = np.array([random.permutation(30)[:2] - 1 for _ in range(size)])
+    members = [rows_of(rows, slice(start, None, files)) for start in range(files)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rare_words, "MOST_SENTENCES", 6)
+        patch.setattr(rare_words, "QUERIES_AT_ONCE", 16)
+        patch.setattr(neighbours, "PENDING", 16)
+        found = search(rows, members, Restrictions(), Reach(count, 0, 0.1, 0.4))
+    cosines = rows["vector"] @ rows["vector"].T - 2 * np.eye(size)
+    for query, own in enumerate(cosines):
+        rare = [word for word in words[query] if word >= 0 and (words == word).sum() <= 6]
+        met = np.isin(words, rare).any(axis=1) & (own > 0.1)
+        met |= (rows["cell"] == rows["probes"][query]) & (own > 0.4)
+        assert of(found, query) == rows["id"][met][np.argsort(-own[met])][:count].tolist()
 
 
 def test_a_sentence_that_no_longer_counts_is_no_neighbour():

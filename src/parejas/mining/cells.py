@@ -8,7 +8,7 @@ from parejas.arrays import Floats, Ints, groups_of, unit_rows
 lazy from parejas.mining.tuned import faiss
 
 EXACT_UP_TO = 8000  # Comparing all with all takes under a second.
-PROBES = {500: 40, 900: 64}  # by the number of cells
+PROBES = {500: 24, 1000: 32, 2500: 64}  # by the number of cells, since ever fewer words are rare
 MANY_CELLS = 9000
 SAMPLE_PER_CELL = 64
 OVERSIZED = 4  # times the mean

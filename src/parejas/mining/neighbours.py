@@ -22,13 +22,16 @@ from parejas.arrays import (
     run_starts,
     stacked,
 )
+from parejas.mining.rare_words import sharing
 from parejas.mining.restrictions import Restrictions
 lazy from parejas.mining.tuned import faiss
 
+ANY_COSINE = -1.01
 # Together these bound the results in memory, even where everything is similar to everything.
 MEMBERS_AT_ONCE = 1024
 QUERIES_AT_ONCE = 1024
 PENDING = 300_000
+PAIRS_AT_ONCE = 256  # Few enough to stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Reach:
     count: int
     skeletons: int
     min_cosine: float
+    min_in_cells: float = ANY_COSINE  # a higher one, for sketches that share no rare word
 
 
 class Best:
@@ -98,11 +102,16 @@ class Best:
 
 
 def search(
-    queries: Columns, members: Iterable[Columns], restrictions: Restrictions, reach: Reach
+    queries: Columns,
+    members: Iterable[Columns],
+    rare: Flags,
+    restrictions: Restrictions,
+    reach: Reach,
 ) -> Columns:
-    """Search each table of `members`, which is sorted by `cell`, in the cells that queries probe.
+    """Search the cells that queries probe, and the members that share a `rare` word with them.
 
-    Every table has sketches and places. A member without `sides` is passed over.
+    Each table of `members` is sorted by `cell`, and has sketches, places and rare words. A member
+    without `sides` is passed over.
     """
     best = Best(queries["skeleton"], reach)
     # FAISS takes one bar for all queries. An extra dimension subtracts each query's own.
@@ -111,7 +120,7 @@ def search(
     probed, width = queries["probes"].ravel(), queries["probes"].shape[1]
     askers = {int(probed[group[0]]): group // width for group in groups_of(probed)}
 
-    def meetings(table: Columns) -> Iterator[Columns]:
+    def in_cells(table: Columns) -> Iterator[Columns]:
         starts = run_starts(table["cell"]).tolist()
         for first, stop in itertools.pairwise([*starts, len(table["cell"])]):
             if (interested := askers.get(int(table["cell"][first]))) is None:
@@ -122,7 +131,7 @@ def search(
                 for done in range(0, len(interested), QUERIES_AT_ONCE):
                     asking = interested[done : done + QUERIES_AT_ONCE]
                     asked = vectors.take(asking, axis=0)
-                    asked[:, -1] = best.bars(asking)
+                    asked[:, -1] = best.bars(asking).clip(reach.min_in_cells)
                     limits, margins, positions = index.range_search(asked, 0)
                     counts = (limits[1:] - limits[:-1]).astype(np.int64)
                     yield {
@@ -131,8 +140,15 @@ def search(
                         "cosine": margins + asked[:, -1].repeat(counts),
                     }
 
+    def by_rare_words(table: Columns) -> Iterator[Columns]:
+        for met in sharing(queries["rare_words"], table["rare_words"], rare):
+            met["cosine"] = _cosines(vectors[:, :-1], table["vector"], met)
+            met = rows_of(met, met["cosine"] > best.bars(met["query"]))
+            in_reach = queries["probes"][met["query"]] == table["cell"][met["member"], None]
+            yield rows_of(met, ~(in_reach.any(axis=1) & (met["cosine"] > reach.min_in_cells)))
+
     for table in members:
-        for met in _gathered(meetings(table)):
+        for met in _gathered(itertools.chain(in_cells(table), by_rare_words(table))):
             query, member = met["query"], met["member"]
             found = {
                 "query": query.astype(np.int32),
@@ -144,6 +160,17 @@ def search(
             allowed &= (table["sides"][member] != 0) & (queries["id"][query] != found["neighbour"])
             best.add(rows_of(found, allowed))
     return best.result()
+
+
+def _cosines(queries: Floats, members: Floats | Ints, met: Columns) -> Floats:
+    """`queries` are of length one."""
+    cosines = np.empty(len(met["query"]), dtype=np.float32)
+    for start in range(0, len(cosines), PAIRS_AT_ONCE):
+        block = slice(start, start + PAIRS_AT_ONCE)
+        others = members.take(met["member"][block], axis=0).astype(np.float32)
+        lengths = np.sqrt(np.vecdot(others, others)).clip(1e-12)
+        cosines[block] = np.vecdot(queries[met["query"][block]], others) / lengths
+    return cosines
 
 
 def _gathered(parts: Iterable[Columns]) -> Iterator[Columns]:

@@ -11,10 +11,12 @@ from parejas.arrays import Columns, rows_of, stacked
 from parejas.ids import pair_ids
 from parejas.mining import cells
 from parejas.mining.kinds import LARGE_TEMPLATE
-from parejas.mining.neighbours import Reach, search
+from parejas.mining.neighbours import ANY_COSINE, Reach, search
 from parejas.mining.promise import LEVELS
+from parejas.mining.rare_words import RARE_WORDS, still_rare
 from parejas.mining.restrictions import Restrictions
 from parejas.settings import Settings
+from parejas.similarity.sketch import shipped_table
 from parejas.stages.candidates import Context, rank_candidates
 from parejas.stages.deduplicate import Sentences
 from parejas.stages.index import Index
@@ -30,7 +32,6 @@ SMALL_CORPUS = 1000  # The model takes a few seconds for this many sentences.
 # By the log of the sentences. Chance neighbours multiply with them, only for the gate to refuse.
 # Of the pairs that real news gives, 99% have a cosine over 0.48, and the floor ends at 0.46.
 FLOOR_RISE = {4: 1.0, 5: 1.15, 7: 1.28}
-ANY_COSINE = -1.01
 # A task reads every cell that its queries probe, so more queries make that cheaper for each.
 FEW_QUERIES, MANY_QUERIES, USUAL_TASKS = 3000, 50_000, 12
 NEIGHBOURS_PER_TASK = 200_000
@@ -52,10 +53,12 @@ class Candidates:
 def reach_for(settings: Settings, sentences: int) -> Reach:
     if settings.exhaustive:
         return Reach(count=50, skeletons=0, min_cosine=ANY_COSINE)
+    if sentences <= SMALL_CORPUS:
+        return Reach(32, 32, ANY_COSINE)
     # About 1 in 500 pairs at the minimum score or over has sketches further apart than this.
     floor = 0.12 * min(settings.min_score, 3)
-    floor *= float(np.interp(math.log10(max(sentences, 1)), [*FLOOR_RISE], [*FLOOR_RISE.values()]))
-    return Reach(32, 32, ANY_COSINE if sentences <= SMALL_CORPUS else floor)
+    rise = float(np.interp(math.log10(sentences), [*FLOOR_RISE], [*FLOOR_RISE.values()]))
+    return Reach(32, 32, floor, floor * rise)
 
 
 def find_neighbours(job: Job, sentences: Sentences, sketched: Sketched, index: Index) -> Candidates:
@@ -64,6 +67,7 @@ def find_neighbours(job: Job, sentences: Sentences, sketched: Sketched, index: I
         join_places,
         ({"file": file} for file in index.files),
         places=places,
+        sentences=sketched.segments,
         everyone=index.refreshed,
     )
     members = list(zip(index.files, files(joined, "members"), strict=True))
@@ -122,12 +126,18 @@ def _query_plans(queries: list[int]) -> Iterator[list[tuple[int, int, int]]]:
         yield [(n, max(a, 0), b) for n, a, b in spans if min(b, queries[n]) > max(a, 0)]
 
 
-def join_places(task: Task, file: str, places: list[str], everyone: bool) -> Receipt:
+def join_places(
+    task: Task, file: str, places: list[str], sentences: list[list[str]], everyone: bool
+) -> Receipt:
     ids = task.shards.columns(file, ["id"])["id"]
     live = task.shards.holds([places], ids)
     found = task.shards.look_up([places], ids[live], [*tables.PLACE, "change"])
     found["asks"] = (found["change"] != tables.SAME) | everyone
     members = {name: np.zeros(len(ids), dtype=column.dtype) for name, column in found.items()}
+    members["rare_words"] = np.full((len(ids), RARE_WORDS), -1)
+    if live.any():
+        key_words = task.shards.look_up(sentences, ids[live], ["key_words"])["key_words"]
+        found["rare_words"] = key_words[:, :RARE_WORDS]
     for name, column in found.items():
         members[name][live] = column
     task.write(tables.MEMBERS, members)
@@ -153,7 +163,9 @@ def search_queries(
     queries["probes"] = cells.probes(queries["vector"], task.shards.columns(cell_file)["centroid"])
     # The nearest files first: their neighbours raise the bars for the rest.
     order = sorted(range(len(members)), key=lambda number: abs(number - parts[0][0]))
-    found = search(queries, map(table, order), Restrictions(**restrictions), Reach(**reach))
+    words = (task.shards.columns(own, ["rare_words"])["rare_words"] for _, own in members)
+    rare = still_rare(words, len(shipped_table().idf))
+    found = search(queries, map(table, order), rare, Restrictions(**restrictions), Reach(**reach))
     ids, skeletons = (queries[name][found["query"]] for name in ("id", "skeleton"))
     pairs = {
         "id": pair_ids(skeletons, found["skeleton"]),

@@ -115,7 +115,7 @@ SKETCHES = _table(
 CELLS = _table("cells", centroid=pa.list_(pa.float32()))
 
 # Row for row with a file of SKETCHES. A sentence that does not count has no `sides`.
-MEMBERS = _table("members", asks=pa.bool_(), **_PLACE)
+MEMBERS = _table("members", asks=pa.bool_(), rare_words=pa.list_(pa.int32()), **_PLACE)
 
 # The skeletons that many sentences share.
 TEMPLATES = _table("templates", id=ID)
