@@ -1,6 +1,8 @@
-"""Imports large libraries faster."""
+"""Imports large libraries faster, and without their side effects."""
 
 import gc
+import importlib
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +19,18 @@ def uncollected() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+def load_prefect() -> None:
+    """Its import would close every log handler of the caller's, and take over the root logger."""
+    root, known = logging.getLogger(), logging._handlerList  # type: ignore[attr-defined]
+    handlers, level, hidden = root.handlers[:], root.level, known[:]
+    known.clear()
+    try:
+        importlib.import_module("prefect.main")
+    finally:
+        known[:0], root.handlers[:] = hidden, handlers
+        root.setLevel(level)
 
 
 def warm_arrow() -> None:

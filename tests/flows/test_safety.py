@@ -23,17 +23,21 @@ from tests.support import EXAMPLE, PAREJAS, alive, command, pairs_in, wait_until
 
 # No `if __name__ == "__main__"`, and inside an event loop as in a notebook.
 SCRIPT = """
-import asyncio, json, os, sys, psutil, parejas
+import asyncio, json, logging, os, sys, psutil, parejas
 print("started")
+own = logging.getLogger("own")
+own.addHandler(logging.FileHandler("own.log", "w"))
 async def cell():
     return [parejas.mine(sys.argv[1], out, progress=False).pairs.kept for out in ("one", "two")]
 counts = asyncio.run(cell())
+own.warning("mined")
 watched = ["OMP_NUM_THREADS", "PYTHONHASHSEED", "no_proxy", "PREFECT_API_URL"]
 print(json.dumps({
     "pairs": counts,
     "children": len(psutil.Process().children(recursive=True)),
     "environment": [os.environ.get(name) for name in watched],
     "torch": "torch" in sys.modules,
+    "root handlers": len(logging.getLogger().handlers),
 }))
 """
 
@@ -138,7 +142,9 @@ def test_a_script_mines_twice_and_is_left_as_it_was(tmp_path, demo):
         "children": 0,
         "environment": [None] * 4,
         "torch": False,
+        "root handlers": 0,
     }
+    assert (tmp_path / "own.log").read_text() == "mined\n"
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=lambda how: how.name)

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 lazy from distributed import Client
 
 from parejas.api.arguments import Cluster, Fields, Scale, Where, as_names, as_path, as_paths
+from parejas.loading import load_prefect
 lazy from parejas.cluster.certificates import make_certificates
 lazy from parejas.flows.run import Update
 lazy from parejas.flows.scheduled import serve_mining
@@ -150,6 +151,7 @@ def schedule(
     **settings: Unpack[Options],
 ) -> None:
     """Call `mine` on a cron schedule, as a Prefect deployment, until this process is stopped."""
+    load_prefect()
     timetable = Timetable(cron, timezone, retries, retry_delay, time_limit)
     serve_mining(
         _mining(corpora, out, against, config, False, None, True, settings), timetable, name, port

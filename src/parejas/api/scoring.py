@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from parejas.api.arguments import Cluster, Scale, Where, as_names, as_path, as_paths
+from parejas.loading import load_prefect
 lazy from parejas import evaluating, fitting, scoring
 lazy from parejas.evaluation.figures import Evaluation
 lazy from parejas.evaluation.labelled import read_labelled
@@ -78,6 +79,7 @@ def evaluate(
     work = partial(evaluating.evaluate_files, request, Progress(progress).say)
     if not flow:
         return work()
+    load_prefect()
     return evaluate_in_flow(work, [str(file) for couple in files for file in couple])
 
 

@@ -15,6 +15,7 @@ lazy from prefect.events.worker import EventsWorker
 lazy from prefect.logging.handlers import APILogWorker
 
 from parejas import child, telemetry
+from parejas.loading import load_prefect
 from parejas.store.atomic import write_text
 
 PASSWORD_FILE = "password"
@@ -81,6 +82,7 @@ def outage(error: httpx.HTTPError) -> str:
 
 
 def _has_server() -> bool:
+    load_prefect()
     in_run = context.FlowRunContext.get() or context.TaskRunContext.get()
     return bool(in_run or settings.PREFECT_API_URL.value())
 

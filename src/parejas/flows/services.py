@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from parejas.errors import InputError
 from parejas.flows.server import starting_server
-from parejas.loading import uncollected, warm_arrow
+from parejas.loading import load_prefect, uncollected, warm_arrow
 from parejas.progress import Progress
 from parejas.settings import WORKER_WAIT
 from parejas.similarity.scorer import Scorer
@@ -74,6 +74,7 @@ def services(
                     if where.remote
                     else local_cluster(workers, threads, export)
                 )
+                load_prefect()
                 importlib.import_module(flow)
                 warm_arrow()
             if where.remote:

@@ -45,7 +45,7 @@ class FinishedRun:
 
     @cached_property
     def pairs(self) -> pa.Table:
-        return pq.read_table(self.shards.file(self.file("pairs")))
+        return pq.ParquetFile(self.shards.file(self.file("pairs"))).read()
 
     @cached_property
     def stories(self) -> Columns:
