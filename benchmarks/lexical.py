@@ -2,7 +2,6 @@
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.metrics import f1_score
 from wordfreq import zipf_frequency
 
 import parejas
+from benchmarks.clock import timed
 from benchmarks.harness import show
 from parejas.lexical.classifier import Classifier
 from parejas.lexical.phrases import PhrasePair
@@ -28,9 +28,9 @@ def gold_file(path: Path, pairs: list[PhrasePair]) -> Path:
 
 
 def trained(folder: Path, name: str, pairs: list[PhrasePair], **options: object) -> Path:
-    start, gold = time.perf_counter(), gold_file(folder / "train.tsv", pairs)
-    path = parejas.lexical_train(gold, folder / f"{name}.npz", progress=False, **options)
-    show(f"{name}: training on {len(pairs):,} pairs", f"{time.perf_counter() - start:.0f} s")
+    gold, out = gold_file(folder / "train.tsv", pairs), folder / f"{name}.npz"
+    seconds, path = timed(lambda: parejas.lexical_train(gold, out, progress=False, **options))
+    show(f"{name}: training on {len(pairs):,} pairs", f"{seconds:.0f} s")
     return path
 
 

@@ -8,8 +8,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 
+from benchmarks.clock import timed
 from benchmarks.harness import PAREJAS, ROOT, show
 
 EMPTY_FLOW = "from prefect import flow\n@flow\ndef empty(): pass\nempty()"
@@ -20,15 +21,14 @@ def main() -> None:
     times: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"PREFECT_HOME": folder}
+        run = partial(subprocess.run, cwd=ROOT, env=environment, capture_output=True, check=True)
         for number in range(ROUNDS + 1):
             for name, command in {
                 "make demo": ["make", "demo", f"OUT={folder}/run{number}"],
                 "An empty Prefect flow": [sys.executable, "-c", EMPTY_FLOW],
                 "parejas --help": [PAREJAS, "--help"],
             }.items():
-                start = time.perf_counter()
-                subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, check=True)
-                times.setdefault(name, []).append(time.perf_counter() - start)
+                times.setdefault(name, []).append(timed(partial(run, command))[0])
     # The first round fills the caches.
     medians = {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
     for name, seconds in medians.items():
