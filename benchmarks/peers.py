@@ -2,9 +2,10 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 
 import numpy as np
 from dask.system import CPU_COUNT
@@ -16,14 +17,18 @@ from parejas.similarity import export
 from parejas.similarity.encoder import load_encoder
 from parejas.similarity.models import DEFAULT_MODEL, ensure_export
 
-WARM_UP = 64
+PLAIN, OURS, SHIPPED = "Tuned recipe", "The same with our encoder", "paraphrase_mining"
 SEMHASH_MODEL = "minishlab/potion-multilingual-128M"  # Its default knows only English.
 
 
-def in_processes(function: Callable[..., Any], *columns: list[Any]) -> list[Any]:
-    """Each call in a new process, since PyTorch's OpenMP and that of FAISS slow each other."""
-    with ProcessPoolExecutor(len(columns[0]), multiprocessing.get_context("spawn")) as pool:
-        return list(pool.map(function, *columns))
+def _process() -> ProcessPoolExecutor:
+    """A new one, since PyTorch's OpenMP and that of FAISS slow each other."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def apart[Result](function: Callable[..., Result], *arguments: object) -> Result:
+    with _process() as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def _full_size(vectors: Floats, count: int) -> Floats:
@@ -38,20 +43,38 @@ def _export_plainly() -> None:
     export.export_once(DEFAULT_MODEL)
 
 
-def _encoding(plain: bool, sample: list[str]) -> tuple[float, Floats]:
+@cache
+def _encoder(name: str) -> Callable[[list[str]], Floats]:
+    if name == SHIPPED:
+        from sentence_transformers import SentenceTransformer
+
+        return SentenceTransformer(DEFAULT_MODEL, device="cpu").encode
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
-    if plain:
+    if name == PLAIN:
         _export_plainly()
-    encoder = load_encoder(ensure_export(DEFAULT_MODEL), threads=1)
-    encoder.vectors(sample)  # It builds a kernel for each shape, and keeps no result.
-    return timed(lambda: encoder.vectors(sample))
+    return load_encoder(ensure_export(DEFAULT_MODEL), threads=1).vectors
 
 
-def int8_encoding(sample: list[str], plain: bool) -> tuple[float, Floats]:
-    """One single-threaded process for each core is the encoder's fastest arrangement."""
-    shares = [own.tolist() for own in np.array_split(np.array(sample, object), CPU_COUNT)]
-    seconds, vectors = zip(*in_processes(_encoding, [plain] * CPU_COUNT, shares), strict=True)
-    return float(np.mean(seconds)), np.concatenate(vectors)
+def _encode(name: str, sentences: list[str]) -> tuple[float, Floats]:
+    return timed(partial(_encoder(name), sentences))
+
+
+@contextmanager
+def encoding(name: str) -> Iterator[Callable[[list[str]], tuple[float, Floats]]]:
+    """A call that times a peer's encoder on sentences. The model stays loaded between calls.
+
+    One single-threaded process for each core is the fastest arrangement for int8.
+    """
+    with ExitStack() as closing:
+        count = 1 if name == SHIPPED else CPU_COUNT
+        pools = [closing.enter_context(_process()) for _ in range(count)]
+
+        def encode(sentences: list[str]) -> tuple[float, Floats]:
+            shares = [own.submit(_encode, name, sentences[n::count]) for n, own in enumerate(pools)]
+            seconds, vectors = zip(*(share.result() for share in shares), strict=True)
+            return float(np.mean(seconds)), np.concatenate(vectors)
+
+        yield encode
 
 
 def faiss_search(sample: Floats, count: int) -> float:
@@ -66,16 +89,13 @@ def faiss_search(sample: Floats, count: int) -> float:
     return timed(lambda: [step(vectors) for step in steps])[0]
 
 
-def paraphrase_mining(sample: list[str], count: int) -> tuple[float, float]:
-    """Its two halves, with its defaults."""
+def shipped_search(sample: Floats, count: int) -> float:
+    """The second half of `paraphrase_mining`, with its defaults."""
     import torch
-    from sentence_transformers import SentenceTransformer, util
+    from sentence_transformers import util
 
-    model = SentenceTransformer(DEFAULT_MODEL, device="cpu")
-    model.encode(sample[:: len(sample) // WARM_UP])
-    encoding, vectors = timed(lambda: model.encode(sample))
-    embeddings = torch.from_numpy(_full_size(vectors, count))
-    return encoding, timed(lambda: util.paraphrase_mining_embeddings(embeddings))[0]
+    embeddings = torch.from_numpy(_full_size(sample, count))
+    return timed(lambda: util.paraphrase_mining_embeddings(embeddings))[0]
 
 
 def semhash(sentences: list[str], planted: list[tuple[str, str]]) -> tuple[float, float]:

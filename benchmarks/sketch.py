@@ -28,7 +28,7 @@ def compare(name: str, sides: tuple[Path, Path], wanted: Pairs, possible: Pairs)
     shares = f"{len(found & possible) / len(possible):.3f}, {len(found) / len(wanted):.3f}"
     show(f"{name}: {len(found)} written; the share of those, and of all", shares)
     met = sum(tuple(sorted(map(text_id, pair))) in neighbours for pair in wanted) / len(wanted)
-    [(seconds, theirs)] = peers.in_processes(peers.semhash, [sentences], [[*map(tuple, wanted)]])
+    seconds, theirs = peers.apart(peers.semhash, sentences, [*map(tuple, wanted)])
     show("    Planted pairs that the search meets: ours, SemHash", f"{met:.3f}, {theirs:.3f}")
     show(f"    {ours:.1f} s against {seconds:.1f} s", f"{seconds / ours:.1f}x")
 
