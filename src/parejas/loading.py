@@ -3,6 +3,7 @@
 import gc
 import importlib
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,6 +24,8 @@ def uncollected() -> Iterator[None]:
 
 def load_prefect() -> None:
     """Its import would close every log handler of the caller's, and take over the root logger."""
+    if "prefect.main" in sys.modules:
+        return
     root, known = logging.getLogger(), logging._handlerList  # type: ignore[attr-defined]
     handlers, level, hidden = root.handlers[:], root.level, known[:]
     known.clear()

@@ -21,6 +21,7 @@ from parejas.arrays import (
     rows_of,
     run_starts,
     stacked,
+    unit_rows,
 )
 from parejas.mining.rare_words import sharing
 from parejas.mining.restrictions import Restrictions
@@ -167,9 +168,8 @@ def _cosines(queries: Floats, members: Floats | Ints, met: Columns) -> Floats:
     cosines = np.empty(len(met["query"]), dtype=np.float32)
     for start in range(0, len(cosines), PAIRS_AT_ONCE):
         block = slice(start, start + PAIRS_AT_ONCE)
-        others = members.take(met["member"][block], axis=0).astype(np.float32)
-        lengths = np.sqrt(np.vecdot(others, others)).clip(1e-12)
-        cosines[block] = np.vecdot(queries[met["query"][block]], others) / lengths
+        others = unit_rows(members.take(met["member"][block], axis=0))
+        cosines[block] = np.vecdot(queries[met["query"][block]], others)
     return cosines
 
 
